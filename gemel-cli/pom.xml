@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.gemel</groupId>
+    <artifactId>gemel</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>gemel-cli</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-store-sqlite</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-monitor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,5 @@
+/** The long-running workers, and what restarts, blocks and stops them. */
+@NullMarked
+package dev.gemel.core.agent;
+
+import org.jspecify.annotations.NullMarked;

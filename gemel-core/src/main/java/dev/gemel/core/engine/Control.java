@@ -1,0 +1,17 @@
+package dev.gemel.core.engine;
+
+import java.util.UUID;
+
+/** Gemel's state in a node. Commands work through this, so that they need no running process. */
+public interface Control extends AutoCloseable {
+    /** Whether the node is installed, has its first copy, and takes writes. */
+    boolean isReady();
+
+    /** Commits a token, which travels to the subscribers behind all that was committed before it. */
+    UUID sendToken();
+
+    boolean hasToken(UUID token);
+
+    @Override
+    void close();
+}

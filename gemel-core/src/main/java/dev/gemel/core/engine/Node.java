@@ -1,0 +1,21 @@
+package dev.gemel.core.engine;
+
+/** One database. Each {@code open} makes a connection of its own, for one thread. */
+public interface Node {
+    String name();
+
+    /** Where it is, with no secret. */
+    String address();
+
+    /** Checks, installs and removes. */
+    Installer openInstaller();
+
+    /** Reads and writes Gemel's state in the node. */
+    Control openControl();
+
+    /** Reads the node's schema and rows, for comparison. Needs no installation. */
+    Inspector openInspector();
+
+    /** Keeps generated keys apart from the twin's. */
+    Sequences openSequences();
+}

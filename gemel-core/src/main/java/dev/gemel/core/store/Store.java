@@ -1,0 +1,19 @@
+package dev.gemel.core.store;
+
+import dev.gemel.core.error.Problem;
+import java.util.List;
+
+/** Holds each node's changes until they are delivered. Failures are {@code GemelException}s. */
+public interface Store {
+    /** Opens a node's log, which is empty at first. Each thread opens its own; one writes at a time. */
+    ChangeLog open(String node);
+
+    /** Discards all that is kept for a node, even if it is damaged. */
+    void discard(String node);
+
+    /** The space that a node's log takes; zero if there is none. Creates nothing. */
+    long sizeBytes(String node);
+
+    /** What would keep this store from working. Changes nothing. */
+    List<Problem> obstacles();
+}

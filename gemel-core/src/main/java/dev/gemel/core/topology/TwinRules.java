@@ -1,0 +1,57 @@
+package dev.gemel.core.topology;
+
+import dev.gemel.core.change.TableName;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Two twins and how their conflicts are settled. In patterns, {@code *} stands for any run of characters.
+ *
+ * @param first the twin that is copied to the second, and that wins ties
+ * @param exclude patterns of {@code schema.table} whose rows stay local
+ * @param winner the node that wins every conflict; null if the later write does
+ * @param sums patterns of {@code schema.table.column} whose concurrent changes add up
+ */
+public record TwinRules(
+        String first,
+        String second,
+        List<String> exclude,
+        @Nullable String winner,
+        List<String> sums) {
+    public static TwinRules of(String first, String second) {
+        return new TwinRules(first, second, List.of(), null, List.of());
+    }
+
+    public List<String> nodes() {
+        return List.of(first, second);
+    }
+
+    public String other(String node) {
+        return node.equals(first) ? second : first;
+    }
+
+    /** The subscription that delivers the other twin's writes to this one. */
+    public Subscription into(String node) {
+        return new Subscription(other(node) + "-to-" + node, other(node), node);
+    }
+
+    public List<Subscription> subscriptions() {
+        return List.of(into(second), into(first));
+    }
+
+    public boolean excludes(TableName table) {
+        return matches(exclude, table.toString());
+    }
+
+    public boolean sums(TableName table, String column) {
+        return matches(sums, table + "." + column);
+    }
+
+    private static boolean matches(List<String> patterns, String name) {
+        return patterns.stream()
+                .anyMatch(pattern -> Pattern.compile(Pattern.quote(pattern).replace("*", "\\E.*\\Q"), Pattern.DOTALL)
+                        .matcher(name)
+                        .matches());
+    }
+}

@@ -1,0 +1,33 @@
+package dev.gemel.postgres.connect;
+
+import dev.gemel.core.error.GemelException;
+
+/** The advisory locks that let one agent of a kind run at a time. They last as long as their session. */
+public final class Locks {
+    /** The first key of all of Gemel's locks: "geml" in ASCII. */
+    private static final int SPACE = 0x67656d6c;
+
+    private Locks() {}
+
+    /** Takes the named lock, or fails as BUSY. */
+    public static void take(Session session, String name) {
+        if (!session.is("SELECT pg_try_advisory_lock(?, ?)", SPACE, key(name))) {
+            throw new GemelException(
+                    GemelException.Kind.BUSY,
+                    "node " + session.node() + ": another Gemel process holds the lock of " + name,
+                    "This one takes over when that one stops.");
+        }
+    }
+
+    /** Whether any session holds the named lock in this database. */
+    public static boolean isHeld(Session session, String name) {
+        return session.is("""
+                SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2
+                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                    AND classid::bigint = ? AND objid::bigint = ?)""", SPACE, key(name));
+    }
+
+    private static int key(String name) {
+        return name.hashCode() & Integer.MAX_VALUE;
+    }
+}
