@@ -12,6 +12,7 @@
 
   <modules>
     <module>gemel-core</module>
+    <module>gemel-embedded</module>
     <module>gemel-testkit</module>
     <module>gemel-store-sqlite</module>
     <module>gemel-postgres</module>
@@ -22,6 +23,10 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <postgres.os>linux</postgres.os>
+    <postgres.arch>amd64</postgres.arch>
+    <postgres.libc/>
+    <postgres.binaries>embedded-postgres-binaries-${postgres.os}-${postgres.arch}${postgres.libc}</postgres.binaries>
   </properties>
 
   <dependencyManagement>
@@ -29,6 +34,11 @@
       <dependency>
         <groupId>dev.gemel</groupId>
         <artifactId>gemel-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.gemel</groupId>
+        <artifactId>gemel-embedded</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -166,6 +176,14 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <configuration>
+            <includes>*.txz</includes>
+            <silent>true</silent>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
@@ -189,6 +207,33 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>macos</id>
+      <activation>
+        <os><family>mac</family></os>
+      </activation>
+      <properties>
+        <postgres.os>darwin</postgres.os>
+      </properties>
+    </profile>
+    <profile>
+      <id>arm</id>
+      <activation>
+        <os><arch>aarch64</arch></os>
+      </activation>
+      <properties>
+        <postgres.arch>arm64v8</postgres.arch>
+      </properties>
+    </profile>
+    <profile>
+      <id>alpine</id>
+      <activation>
+        <file><exists>/etc/alpine-release</exists></file>
+      </activation>
+      <properties>
+        <postgres.libc>-alpine</postgres.libc>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does: a user's first start need not wait for the linters. -->
     <profile>
       <id>checks</id>

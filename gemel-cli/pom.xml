@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>dev.gemel</groupId>
+      <artifactId>gemel-embedded</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
       <artifactId>gemel-postgres</artifactId>
     </dependency>
     <dependency>

@@ -16,6 +16,10 @@
       <artifactId>gemel-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-embedded</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
@@ -35,4 +39,46 @@
       <scope>compile</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.zonky.test.postgres</groupId>
+                  <artifactId>${postgres.binaries}</artifactId>
+                  <version>14.18.0</version>
+                  <outputDirectory>${project.build.outputDirectory}/dev/gemel/embedded/postgres-14</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.MergeFileMapper>
+                      <targetName>binaries.txz</targetName>
+                    </org.codehaus.plexus.components.io.filemappers.MergeFileMapper>
+                  </fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.zonky.test.postgres</groupId>
+                  <artifactId>${postgres.binaries}</artifactId>
+                  <version>17.5.0</version>
+                  <outputDirectory>${project.build.outputDirectory}/dev/gemel/embedded/postgres-17</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.MergeFileMapper>
+                      <targetName>binaries.txz</targetName>
+                    </org.codehaus.plexus.components.io.filemappers.MergeFileMapper>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,77 @@
+package dev.gemel.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/** Finds the system programs that some tests need. */
+public final class Programs {
+    private static final Pattern VERSION = Pattern.compile("\\d+");
+    private static final Map<String, Optional<Path>> FOUND = new ConcurrentHashMap<>();
+
+    private Programs() {}
+
+    /** The program in at least this major version. Without it the test is skipped, or fails under {@code CI=true}. */
+    public static Path require(String program, int minMajor) {
+        String wanted = minMajor > 0 ? program + " " + minMajor + " or newer" : program;
+        return FOUND.computeIfAbsent(
+                        wanted,
+                        key -> folders()
+                                .map(folder -> folder.resolve(program))
+                                .filter(path -> Files.isExecutable(path) && (minMajor <= 0 || major(path) >= minMajor))
+                                .findFirst())
+                .orElseGet(() -> missing(wanted));
+    }
+
+    /** The program in any version. */
+    public static Path require(String program) {
+        return require(program, 0);
+    }
+
+    private static Path missing(String wanted) {
+        String message = "This test needs " + wanted + ". Install it, and put its folder on PATH or in PG_BIN.";
+        if ("true".equals(System.getenv("CI"))) {
+            throw new AssertionError(message);
+        }
+        System.err.println("Skipped: " + message);
+        return Assumptions.abort(message);
+    }
+
+    private static Stream<Path> folders() {
+        Map<String, String> environment = System.getenv();
+        String named =
+                environment.getOrDefault("PG_BIN", "") + ":" + environment.getOrDefault("PATH", "") + ":/usr/sbin";
+        File[] debian = Objects.requireNonNullElse(new File("/usr/lib/postgresql").listFiles(), new File[0]);
+        return Stream.concat(
+                Arrays.stream(named.split(":", -1))
+                        .filter(folder -> !folder.isEmpty())
+                        .map(Path::of),
+                Arrays.stream(debian)
+                        .sorted(Comparator.reverseOrder())
+                        .map(version -> version.toPath().resolve("bin")));
+    }
+
+    private static int major(Path program) {
+        try {
+            Process process = new ProcessBuilder(program.toString(), "--version").start();
+            Matcher version =
+                    VERSION.matcher(new String(process.getInputStream().readAllBytes(), UTF_8));
+            return version.find() ? Integer.parseInt(version.group()) : 0;
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+}
