@@ -36,6 +36,7 @@ public record Conflict(
         OLDER_SCHEMA,
         SKIPPED,
         REPAIR,
+        RESTORE,
         UNSENT;
 
         public String label() {

@@ -12,6 +12,9 @@ public interface Control extends AutoCloseable {
 
     boolean hasToken(UUID token);
 
+    /** What there is to see and to order, on this same connection. */
+    Console console();
+
     @Override
     void close();
 }

@@ -1,0 +1,37 @@
+package dev.gemel.core.engine;
+
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.topology.TwinRules;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One node's record of conflicts. */
+public interface ConflictLog {
+    /** The newest entries, newest first. */
+    List<Entry> newest(int limit);
+
+    Optional<Entry> find(long id);
+
+    /**
+     * Brings back the version that lost, as a local write that replicates, and logs the version that this replaces.
+     *
+     * @param rules tell the sum columns, which keep their value: the loser's share is in it already
+     */
+    Restored restore(Entry entry, TwinRules rules);
+
+    record Entry(
+            long id,
+            Instant loggedAt,
+            Conflict conflict,
+            @Nullable Instant restoredAt) {}
+
+    /** What a restore did to the row. */
+    enum Restored {
+        INSERTED,
+        UPDATED,
+        DELETED,
+        UNCHANGED
+    }
+}

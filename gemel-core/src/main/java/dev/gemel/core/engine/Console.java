@@ -1,0 +1,26 @@
+package dev.gemel.core.engine;
+
+import java.util.Optional;
+
+/** What an operator sees of a node and orders in it. Only {@link #state} works before the node is installed. */
+public interface Console {
+    /** All that the node knows of itself; empty if Gemel is not installed in it. */
+    Optional<NodeState> state();
+
+    AgentState agent(String name);
+
+    /** The numbers of the oldest and the newest pending recheck; empty if there is none. */
+    Optional<Span> rechecks();
+
+    void pause(String agent);
+
+    /** Lifts a pause and lets a blocked agent try again. */
+    void resume(String agent);
+
+    /** Passes the change that blocks a subscription, on record. Returns its problem; empty if there is no such change. */
+    Optional<String> skip(String subscription);
+
+    ConflictLog conflictLog();
+
+    record Span(long oldest, long newest) {}
+}

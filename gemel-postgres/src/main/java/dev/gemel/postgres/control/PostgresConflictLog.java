@@ -1,0 +1,79 @@
+package dev.gemel.postgres.control;
+
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.ConflictLog;
+import dev.gemel.core.topology.TwinRules;
+import dev.gemel.postgres.connect.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The table {@code gemel.conflict}. */
+final class PostgresConflictLog implements ConflictLog {
+    private static final String SELECT = "SELECT id, logged_at, restored_at, kind, table_schema, table_name, winner,"
+            + " loser, detail, " + pairs("key") + ", " + pairs("losing_row") + ", " + pairs("winning_row")
+            + " FROM gemel.conflict c ";
+
+    private final Session session;
+
+    PostgresConflictLog(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public List<Entry> newest(int limit) {
+        return session.query(SELECT + "ORDER BY id DESC LIMIT ?", PostgresConflictLog::entry, limit);
+    }
+
+    @Override
+    public Optional<Entry> find(long id) {
+        return session.first(SELECT + "WHERE id = ?", PostgresConflictLog::entry, id);
+    }
+
+    @Override
+    public Restored restore(Entry entry, TwinRules rules) {
+        return new RowRestorer(session, entry, rules).restore();
+    }
+
+    /** A JSON object as an array of names and values in turn. */
+    private static String pairs(String column) {
+        return "CASE WHEN json_typeof(c." + column + ") = 'object' THEN ARRAY(SELECT unnest(ARRAY[e.key, e.value])"
+                + " FROM json_each_text(c." + column + ") e) END AS " + column;
+    }
+
+    private static Entry entry(ResultSet row) throws SQLException {
+        OffsetDateTime restored = row.getObject("restored_at", OffsetDateTime.class);
+        return new Entry(
+                row.getLong("id"),
+                row.getObject("logged_at", OffsetDateTime.class).toInstant(),
+                new Conflict(
+                        Conflict.Kind.of(row.getString("kind")),
+                        new TableName(row.getString("table_schema"), row.getString("table_name")),
+                        Objects.requireNonNullElse(values(row, "key"), Map.of()),
+                        row.getString("winner"),
+                        row.getString("loser"),
+                        values(row, "losing_row"),
+                        values(row, "winning_row"),
+                        row.getString("detail")),
+                restored == null ? null : restored.toInstant());
+    }
+
+    private static @Nullable Map<String, @Nullable String> values(ResultSet row, String column) throws SQLException {
+        if (row.getObject(column) == null) {
+            return null;
+        }
+        List<String> pairs = Session.texts(row, row.findColumn(column));
+        Map<String, @Nullable String> values = new LinkedHashMap<>();
+        for (int i = 0; i < pairs.size(); i += 2) {
+            values.put(pairs.get(i), pairs.get(i + 1));
+        }
+        return values;
+    }
+}
