@@ -1,0 +1,42 @@
+package dev.gemel.core.setup;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.Problem;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a check found.
+ *
+ * @param unreachable one problem for each node that could not be asked
+ * @param refusals every other obstacle
+ * @param setUp whether a node that answered is a working twin already
+ */
+public record Findings(List<Problem> unreachable, List<Problem> refusals, boolean setUp) {
+    public Findings {
+        unreachable = List.copyOf(unreachable);
+        refusals = List.copyOf(refusals);
+    }
+
+    public List<Problem> obstacles() {
+        return Stream.concat(unreachable.stream(), refusals.stream()).toList();
+    }
+
+    /** Working twins start with one of them down: the store takes the other's changes meanwhile. */
+    public boolean allowsRun() {
+        return refusals.isEmpty() && (unreachable.isEmpty() || setUp);
+    }
+
+    /** Throws the obstacles as one failure, unless they allow a run. */
+    void require() {
+        if (!allowsRun()) {
+            List<Problem> all = obstacles();
+            throw new GemelException(
+                    unreachable.isEmpty() ? GemelException.Kind.REFUSED : GemelException.Kind.UNAVAILABLE,
+                    all.stream().map(Problem::message).collect(joining("\n")),
+                    all.stream().map(Problem::remedy).distinct().collect(joining("\n")));
+        }
+    }
+}

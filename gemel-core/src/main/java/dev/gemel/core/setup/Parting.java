@@ -1,0 +1,55 @@
+package dev.gemel.core.setup;
+
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.store.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Takes Gemel out of the twins. */
+final class Parting {
+    private final Pair pair;
+    private final Store store;
+
+    Parting(Pair pair, Store store) {
+        this.pair = pair;
+        this.store = store;
+    }
+
+    /** Returns a problem for each node that could not be cleaned. */
+    List<Problem> remove() {
+        if (pair.reached().isEmpty()) {
+            pair.requireWhole();
+        }
+        List<String> nodes = pair.isOneDatabase() ? List.of(pair.rules().first()) : pair.reached();
+        for (String name : nodes) {
+            if (!pair.installer(name).tryLock() || pair.examiner(name).hasAgents()) {
+                throw new GemelException(
+                        GemelException.Kind.REFUSED,
+                        "node " + name + ": Gemel is running on it",
+                        "Stop `gemel run` first.");
+            }
+        }
+        Map<String, Map<TableName, Long>> used = new HashMap<>();
+        nodes.forEach(name -> used.put(name, pair.installer(name).generators()));
+        List<Problem> left = new ArrayList<>();
+        for (Problem problem : pair.unreachable()) {
+            left.add(new Problem(
+                    problem.message()
+                            + "; Gemel is still installed there, and keeps that server from releasing its log",
+                    "Run `gemel remove` again when the node is back."));
+        }
+        for (String name : nodes) {
+            try {
+                pair.installer(name).uninstall(used.getOrDefault(pair.rules().other(name), Map.of()));
+            } catch (GemelException e) {
+                left.add(e.problem());
+            }
+        }
+        pair.rules().nodes().forEach(store::discard);
+        return left;
+    }
+}
