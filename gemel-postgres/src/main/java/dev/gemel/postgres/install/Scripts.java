@@ -1,0 +1,58 @@
+package dev.gemel.postgres.install;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
+import java.util.List;
+
+/** Puts Gemel's objects into a node's database, and takes them out. Slots and origins are not its business. */
+public final class Scripts {
+    private static final List<String> FILES = List.of(
+            "tables.sql", "notes.sql", "keys.sql", "tombstones.sql", "arming.sql", "sequences.sql", "rights.sql");
+
+    private Scripts() {}
+
+    /** What {@link #create} runs. */
+    public static String createSql() {
+        return FILES.stream().map(Scripts::script).collect(joining("\n"));
+    }
+
+    /** What {@link #enableCapture} runs. */
+    public static String captureSql() {
+        return script("event_triggers.sql");
+    }
+
+    /** Creates the schema and the publications, in the caller's transaction. */
+    public static void create(Session session) {
+        FILES.forEach(file -> session.execute(script(file)));
+    }
+
+    /** Creates the event triggers, or creates them again. From then on, DDL is captured and new tables are armed. */
+    public static void enableCapture(Session session) {
+        session.execute(captureSql());
+    }
+
+    /**
+     * Takes everything out, whatever part of it is there. Outside a transaction it locks one table at a time, and
+     * can be run again if it is interrupted.
+     */
+    public static void drop(Session session) {
+        names(session, "SELECT quote_ident(evtname) FROM pg_event_trigger WHERE starts_with(evtname, '0_gemel_')")
+                .forEach(trigger -> session.execute("DROP EVENT TRIGGER " + trigger));
+        if (session.is("SELECT to_regclass('gemel.armed') IS NOT NULL")) {
+            names(session, "SELECT relid::oid FROM gemel.armed ORDER BY 1")
+                    .forEach(relid -> session.update("SELECT gemel.set_armed(?::oid, false)", relid));
+            session.execute("SELECT gemel.run_own('SELECT gemel.disarm_sequences()')");
+        }
+        session.execute("DROP PUBLICATION IF EXISTS gemel, gemel_inserts; DROP SCHEMA IF EXISTS gemel CASCADE");
+    }
+
+    private static List<String> names(Session session, String query) {
+        return session.query(query, row -> row.getString(1));
+    }
+
+    private static String script(String file) {
+        return Sql.resource(Scripts.class, file);
+    }
+}
