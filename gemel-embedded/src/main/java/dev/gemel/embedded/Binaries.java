@@ -2,6 +2,7 @@ package dev.gemel.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -88,7 +89,7 @@ final class Binaries {
         try {
             Process tar = Host.process(List.of("tar", "-xopf", "-", "-C", draft.toString()))
                     .start();
-            try (InputStream in = new XZInputStream(new java.io.BufferedInputStream(archive.openStream()));
+            try (InputStream in = new XZInputStream(new BufferedInputStream(archive.openStream()));
                     OutputStream out = tar.getOutputStream()) {
                 in.transferTo(out);
             }

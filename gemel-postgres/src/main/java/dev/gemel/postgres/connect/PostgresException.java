@@ -1,8 +1,12 @@
 package dev.gemel.postgres.connect;
 
 import dev.gemel.core.error.GemelException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.util.Objects;
+import javax.net.ssl.SSLException;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -12,7 +16,12 @@ public final class PostgresException extends GemelException {
     private final String reason;
 
     private PostgresException(Kind kind, String node, String reason, String sqlState, SQLException cause) {
-        super(kind, "node " + node + ": " + reason, remedy(kind, sqlState), cause);
+        this(kind, "node " + node + ": " + reason, remedy(kind, sqlState), reason, sqlState, cause);
+    }
+
+    private PostgresException(
+            Kind kind, String message, String remedy, String reason, String sqlState, SQLException cause) {
+        super(kind, message, remedy, cause);
         this.sqlState = sqlState;
         this.reason = reason;
     }
@@ -20,6 +29,33 @@ public final class PostgresException extends GemelException {
     public static PostgresException of(String node, SQLException error) {
         String state = Objects.requireNonNullElse(error.getSQLState(), "");
         return new PostgresException(kind(state), node, reason(error), state, error);
+    }
+
+    /** A failure to connect, which also names the address. */
+    static PostgresException connecting(String node, String address, SQLException error) {
+        String state = Objects.requireNonNullElse(error.getSQLState(), "");
+        Throwable cause = error.getCause();
+        String reason = reason(error);
+        String remedy = remedy(kind(state), state);
+        if (cause instanceof UnknownHostException) {
+            reason = "the host's name is unknown";
+            remedy = "Correct the host in the node's URL.";
+        } else if (cause instanceof SocketException || cause instanceof SocketTimeoutException) {
+            reason = String.valueOf(cause.getMessage());
+        } else if (reason.contains("no password was provided")) {
+            remedy = "Give the password in the URL, in ~/.pgpass with mode 0600, or in PGPASSWORD.";
+        } else if (state.startsWith("08") && (reason.contains("SSL") || reason.contains("hostnameverifier"))) {
+            reason = cause instanceof SSLException ? "TLS failed: " + cause.getMessage() : reason;
+            remedy =
+                    "Check the URL's host, sslmode, sslrootcert, sslcert and sslkey against the server's TLS settings.";
+        }
+        return new PostgresException(
+                kind(state),
+                "node " + node + ": cannot connect to " + address + ": " + reason,
+                remedy,
+                reason,
+                state,
+                error);
     }
 
     public String sqlState() {
