@@ -77,7 +77,7 @@ final class RowRestorer {
                 .orElseThrow(() -> refusal(
                         "the table no longer exists",
                         "Create it again, or take the row's values from `gemel conflicts --json`."));
-        Optional<String> writer = runAs.writerOf(relid);
+        Optional<String> writer = runAs.writerOf(relid).or(() -> ownerOfParent(relid));
         List<Column> columns = session.query(
                 Sql.resource(RowRestorer.class, "columns.sql"),
                 row -> new Column(row.getString(1), row.getString(2), row.getBoolean(3), row.getString(4)),
@@ -120,6 +120,14 @@ final class RowRestorer {
         }
         logReplaced(keyValues, current);
         return lost == null ? Restored.DELETED : Restored.UPDATED;
+    }
+
+    /** A delete that cascades fires other tables' triggers, which must not run with Gemel's rights either. */
+    private Optional<String> ownerOfParent(long relid) {
+        return session.first("""
+                SELECT r.rolname FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner
+                WHERE c.oid = ?::oid AND NOT r.rolsuper AND r.rolname <> current_user
+                  AND EXISTS (SELECT FROM pg_constraint WHERE confrelid = c.oid)""", row -> row.getString(1), relid);
     }
 
     private Map<String, @Nullable String> keyValues(List<Column> key) {
@@ -178,10 +186,7 @@ final class RowRestorer {
     private void execute(Optional<String> writer, String sql) {
         String path = "pg_catalog, " + Sql.name(conflict.table().schema()) + ", public, pg_temp";
         if (writer.isPresent()) {
-            Map<String, String> settings = Map.of("search_path", path);
-            runAs.execute(writer.get(), sql, settings);
-            // A trigger may have deferred another, which must not be left to fire with Gemel's rights.
-            runAs.execute(writer.get(), "SET CONSTRAINTS ALL IMMEDIATE", settings);
+            runAs.execute(writer.get(), sql, Map.of("search_path", path));
         } else {
             session.execute("SET LOCAL search_path = " + path);
             session.execute(sql);

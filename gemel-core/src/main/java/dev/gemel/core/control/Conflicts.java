@@ -1,0 +1,144 @@
+package dev.gemel.core.control;
+
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.ConflictLog;
+import dev.gemel.core.engine.ConflictLog.Entry;
+import dev.gemel.core.engine.ConflictLog.Restored;
+import dev.gemel.core.engine.Control;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.GemelException.Kind;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Topology;
+import dev.gemel.core.topology.TwinRules;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Both twins' conflict logs as one. An id is a node's name and its own number: {@code east:12}. */
+public final class Conflicts {
+    private static final Pattern ID = Pattern.compile("(?:([^:]+):)?(\\d{1,18})");
+
+    private final Topology topology;
+
+    /**
+     * A conflict, once, though both twins may have logged it.
+     *
+     * @param ids its ids on each twin that did
+     */
+    public record Listed(
+            List<String> ids,
+            Instant loggedAt,
+            Conflict conflict,
+            @Nullable Instant restoredAt) {
+        public String id() {
+            return ids.get(0);
+        }
+    }
+
+    /**
+     * The newest conflicts, newest first.
+     *
+     * @param more whether older ones were left out
+     * @param failures why a twin's log is missing from it
+     */
+    public record Listing(List<Listed> conflicts, boolean more, List<Problem> failures) {}
+
+    /** What a restore did, and on which node. */
+    public record Restoration(String node, Conflict conflict, Restored outcome) {}
+
+    /** The twins each see their own side of a conflict, so its details and its winning row may differ. */
+    private record Likeness(
+            TableName table,
+            Map<String, @Nullable String> key,
+            String loser,
+            @Nullable Map<String, @Nullable String> losingRow) {
+        static Likeness of(Conflict conflict) {
+            return new Likeness(conflict.table(), conflict.key(), conflict.loser(), conflict.losingRow());
+        }
+    }
+
+    public Conflicts(Topology topology) {
+        this.topology = topology;
+    }
+
+    public Listing newest(int limit) {
+        List<Problem> failures = new ArrayList<>();
+        TwinRules twins = topology.twins();
+        List<Listed> merged =
+                merge(read(twins.first(), limit + 1, failures), read(twins.second(), limit + 1, failures));
+        return new Listing(merged.stream().limit(limit).toList(), merged.size() > limit, failures);
+    }
+
+    /** A bare number is the first twin's, or the second's if the first has no such entry. */
+    public Restoration restore(String id) {
+        Matcher parts = ID.matcher(id);
+        List<String> nodes = topology.twins().nodes();
+        if (parts.matches()) {
+            long number = Long.parseLong(parts.group(2));
+            for (String node : nodes) {
+                if (parts.group(1) != null && !parts.group(1).equals(node)) {
+                    continue;
+                }
+                try (Control control = Orders.openReady(topology, node)) {
+                    ConflictLog log = control.console().conflictLog();
+                    Optional<Entry> entry = log.find(number);
+                    if (entry.isPresent()) {
+                        return new Restoration(
+                                node, entry.get().conflict(), log.restore(entry.get(), topology.twins()));
+                    }
+                }
+            }
+        }
+        throw new GemelException(
+                Kind.USAGE,
+                "there is no conflict " + id,
+                "Give an id as `gemel conflicts` lists it, such as " + nodes.get(0) + ":12.");
+    }
+
+    private List<Listed> read(String node, int limit, List<Problem> failures) {
+        try (Control control = Orders.openReady(topology, node)) {
+            return control.console().conflictLog().newest(limit).stream()
+                    .map(entry -> new Listed(
+                            List.of(node + ":" + entry.id()), entry.loggedAt(), entry.conflict(), entry.restoredAt()))
+                    .toList();
+        } catch (GemelException e) {
+            failures.add(e.problem());
+            return List.of();
+        }
+    }
+
+    /** Pairs entries one to one, so that a conflict that happened twice shows twice. */
+    static List<Listed> merge(List<Listed> first, List<Listed> second) {
+        Map<Likeness, Deque<Listed>> unpaired = new LinkedHashMap<>();
+        for (Listed entry : second) {
+            unpaired.computeIfAbsent(Likeness.of(entry.conflict()), likeness -> new ArrayDeque<>())
+                    .add(entry);
+        }
+        List<Listed> merged = new ArrayList<>();
+        for (Listed entry : first) {
+            Deque<Listed> alike = unpaired.get(Likeness.of(entry.conflict()));
+            Listed twin = alike == null ? null : alike.poll();
+            merged.add(
+                    twin == null
+                            ? entry
+                            : new Listed(
+                                    List.of(entry.id(), twin.id()),
+                                    entry.loggedAt(),
+                                    entry.conflict(),
+                                    entry.restoredAt() != null ? entry.restoredAt() : twin.restoredAt()));
+        }
+        unpaired.values().forEach(merged::addAll);
+        merged.sort(Comparator.comparing(Listed::loggedAt).reversed());
+        return merged;
+    }
+}

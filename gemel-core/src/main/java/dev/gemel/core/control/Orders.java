@@ -1,0 +1,103 @@
+package dev.gemel.core.control;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.engine.AgentState;
+import dev.gemel.core.engine.Console;
+import dev.gemel.core.engine.Control;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.GemelException.Kind;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.core.topology.Topology;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An operator's orders to a subscription. They are kept in the nodes, so they hold whether or not Gemel runs. */
+public final class Orders {
+    private static final Logger LOG = LoggerFactory.getLogger(Orders.class);
+
+    private final Topology topology;
+
+    public Orders(Topology topology) {
+        this.topology = topology;
+    }
+
+    public Subscription subscription(String name) {
+        return topology.subscriptions().stream()
+                .filter(subscription -> subscription.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new GemelException(
+                        Kind.USAGE,
+                        "there is no subscription " + name,
+                        topology.subscriptions().stream()
+                                .map(Subscription::name)
+                                .collect(joining(" or ", "Name ", "."))));
+    }
+
+    public void pause(Subscription subscription) {
+        try (Control control = openReady(topology, subscription.subscriber())) {
+            control.console().pause(subscription.name());
+        }
+    }
+
+    /** Also unblocks the agents that have no name of their own on the command line, such as the log readers. */
+    public void resume(Subscription subscription) {
+        try (Control control = openReady(topology, subscription.subscriber())) {
+            control.console().resume(subscription.name());
+            resumeHelpers(control.console());
+        }
+        try (Control control = topology.node(subscription.publisher()).openControl()) {
+            resumeHelpers(control.console());
+        } catch (GemelException e) {
+            LOG.warn("{}; its log reader was not resumed", e.getMessage());
+        }
+    }
+
+    /** Returns the problem of the change that is passed. */
+    public String skip(Subscription subscription) {
+        try (Control control = openReady(topology, subscription.subscriber())) {
+            Console console = control.console();
+            return console.skip(subscription.name()).orElseThrow(() -> {
+                AgentState agent = console.agent(subscription.name());
+                Problem problem = agent.problem();
+                return agent.blocked() && problem != null
+                        ? new GemelException(
+                                Kind.GAP,
+                                subscription.name() + " is not blocked by one change that can be skipped: "
+                                        + problem.message(),
+                                problem.remedy())
+                        : new GemelException(
+                                Kind.USAGE,
+                                subscription.name() + " is not blocked by a change, so there is nothing to skip",
+                                "`gemel status` shows its state.");
+            });
+        }
+    }
+
+    private void resumeHelpers(Console console) {
+        List<String> subscriptions =
+                topology.subscriptions().stream().map(Subscription::name).toList();
+        console.state().stream()
+                .flatMap(state -> state.agents().stream())
+                .filter(agent -> agent.blocked() && !subscriptions.contains(agent.name()))
+                .forEach(agent -> console.resume(agent.name()));
+    }
+
+    static Control openReady(Topology topology, String node) {
+        Control control = topology.node(node).openControl();
+        try {
+            if (!control.isReady()) {
+                throw new GemelException(
+                        Kind.REFUSED,
+                        "node " + node + " is not set up",
+                        "Start `gemel run`, and let it finish the first copy.");
+            }
+            return control;
+        } catch (RuntimeException e) {
+            control.close();
+            throw e;
+        }
+    }
+}

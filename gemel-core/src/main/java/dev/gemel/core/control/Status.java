@@ -1,0 +1,28 @@
+package dev.gemel.core.control;
+
+import dev.gemel.core.error.Problem;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** All nodes and subscriptions at one moment. */
+public record Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscriptions) {
+    /** Whether changes flow everywhere and nothing needs a person. */
+    public boolean healthy() {
+        return nodes.stream().allMatch(NodeStatus::healthy)
+                && subscriptions.stream().allMatch(SubscriptionStatus::healthy);
+    }
+
+    /** Whether every node, and the store, answered. */
+    public boolean usable() {
+        return nodes.stream().allMatch(node -> node.state() != NodeStatus.State.UNREACHABLE && node.storeUsable());
+    }
+
+    /** Every problem, once. */
+    public List<Problem> problems() {
+        return Stream.concat(
+                        nodes.stream().flatMap(node -> node.problems().stream()),
+                        subscriptions.stream().flatMap(subscription -> Stream.ofNullable(subscription.problem())))
+                .distinct()
+                .toList();
+    }
+}
