@@ -1,0 +1,91 @@
+package dev.gemel.cli.output;
+
+import dev.gemel.core.control.NodeStatus;
+import dev.gemel.core.control.Status;
+import dev.gemel.core.control.SubscriptionStatus;
+import dev.gemel.core.engine.NodeState;
+import dev.gemel.core.error.Problem;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A {@link Status} in print. */
+public final class StatusReport {
+    private static final String UNKNOWN = "-";
+
+    private StatusReport() {}
+
+    public static String text(Status status) {
+        List<List<String>> nodes = new ArrayList<>();
+        nodes.add(List.of("NODE", "STATE", "RETAINED", "STORE", "CONFLICTS", "RECHECKS", "ADDRESS"));
+        for (NodeStatus node : status.nodes()) {
+            boolean ready = node.state() == NodeStatus.State.READY;
+            nodes.add(List.of(
+                    node.name(),
+                    node.state().label(),
+                    ready ? Text.bytes(node.retainedBytes()) : UNKNOWN,
+                    node.storeUsable() ? Text.bytes(node.storeBytes()) : UNKNOWN,
+                    ready ? Long.toString(node.conflicts()) : UNKNOWN,
+                    ready ? Long.toString(node.rechecks()) : UNKNOWN,
+                    node.address()));
+        }
+        List<List<String>> subscriptions = new ArrayList<>();
+        subscriptions.add(List.of("SUBSCRIPTION", "STATE", "LAG", "BACKLOG"));
+        List<String> remarks = new ArrayList<>();
+        for (SubscriptionStatus each : status.subscriptions()) {
+            subscriptions.add(List.of(
+                    each.subscription().name(),
+                    each.state().label(),
+                    each.lag() == null ? UNKNOWN : Text.duration(each.lag()),
+                    Text.bytes(each.backlogBytes())));
+            for (NodeState.Skipped skipped : each.skipped()) {
+                remarks.add("skipped on " + skipped.subscription() + " by " + skipped.by() + " at "
+                        + Text.time(skipped.at()) + ": " + Text.oneLine(skipped.problem()));
+            }
+        }
+        status.problems().forEach(problem -> remarks.add(Text.problem("problem", problem)));
+        remarks.add(status.healthy() ? "Healthy." : "Needs attention.");
+        return Text.table(nodes) + "\n\n" + Text.table(subscriptions) + "\n\n" + String.join("\n", remarks);
+    }
+
+    public static String json(Status status) {
+        return Json.print(new Json()
+                .with("healthy", status.healthy())
+                .with("nodes", status.nodes().stream().map(StatusReport::json).toList())
+                .with(
+                        "subscriptions",
+                        status.subscriptions().stream().map(StatusReport::json).toList()));
+    }
+
+    private static Json json(NodeStatus node) {
+        return new Json()
+                .with("name", node.name())
+                .with("address", node.address())
+                .with("state", node.state().label())
+                .with("retained_bytes", node.retainedBytes())
+                .with("store_bytes", node.storeBytes())
+                .with("conflicts", node.conflicts())
+                .with("rechecks", node.rechecks())
+                .with("problems", node.problems().stream().map(Json::of).toList());
+    }
+
+    private static Json json(SubscriptionStatus status) {
+        Problem problem = status.problem();
+        return new Json()
+                .with("name", status.subscription().name())
+                .with("publisher", status.subscription().publisher())
+                .with("subscriber", status.subscription().subscriber())
+                .with("state", status.state().label())
+                .with("lag_ms", status.lag() == null ? null : status.lag().toMillis())
+                .with("backlog_bytes", status.backlogBytes())
+                .with("problem", problem == null ? null : problem.message())
+                .with("remedy", problem == null ? null : problem.remedy())
+                .with(
+                        "skipped",
+                        status.skipped().stream()
+                                .map(skipped -> new Json()
+                                        .with("problem", skipped.problem())
+                                        .with("by", skipped.by())
+                                        .with("at", skipped.at()))
+                                .toList());
+    }
+}

@@ -1,0 +1,5 @@
+/** The commands, and the wiring of engines, store and monitor. */
+@NullMarked
+package dev.gemel.cli;
+
+import org.jspecify.annotations.NullMarked;
