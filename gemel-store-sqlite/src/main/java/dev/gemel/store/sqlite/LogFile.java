@@ -1,0 +1,310 @@
+package dev.gemel.store.sqlite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteConfig;
+
+/**
+ * One connection to a log's file, and the file's life: its creation, format, durability and deletion. While the file
+ * is in use, only SQLite may open it, because closing any descriptor drops all of the process's locks on it.
+ */
+final class LogFile implements AutoCloseable {
+    static final int FORMAT = 1;
+    static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
+
+    private static final Logger LOG = LoggerFactory.getLogger(LogFile.class);
+
+    /** "geml" in ASCII. */
+    private static final int APPLICATION_ID = 0x67656d6c;
+
+    private static final int HEADER_BYTES = 100;
+    private static final int HEADER_FORMAT_OFFSET = 60;
+    private static final int HEADER_APPLICATION_OFFSET = 68;
+    private static final long KEPT_WAL_BYTES = 4 << 20;
+
+    /** A checkpoint waits for the disk, so {@link #sync} makes most, and a commit only after 64 MB. */
+    private static final int CHECKPOINT_PAGES = 16_384;
+
+    private final Path path;
+    private final Connection connection;
+    private final Neighbours neighbours;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private List<Object> identity = List.of();
+    private boolean folderSynced;
+
+    private LogFile(Path path) throws SQLException {
+        this.path = path;
+        SQLiteConfig config = new SQLiteConfig();
+        config.setGetGeneratedKeys(false);
+        config.setBusyTimeout((int) LOCK_PATIENCE.toMillis());
+        connection = config.createConnection("jdbc:sqlite:" + path.toUri());
+        neighbours = Neighbours.of(path);
+        neighbours.handles.incrementAndGet();
+    }
+
+    static LogFile open(Path path) {
+        NativeLibrary.load();
+        synchronized (Neighbours.of(path)) {
+            try {
+                createIfMissing(path);
+                LogFile file = new LogFile(path);
+                try {
+                    file.prepare();
+                    return file;
+                } catch (SQLException | IOException | GemelException e) {
+                    file.close();
+                    throw e;
+                }
+            } catch (SQLException e) {
+                throw Faults.of(path, e);
+            } catch (IOException e) {
+                throw Faults.unusable(path, e);
+            }
+        }
+    }
+
+    private static void createIfMissing(Path path) throws IOException {
+        // What is left of a deleted log would be taken for part of the new one.
+        List<Path> leftovers =
+                parts(path).stream().skip(1).filter(Files::exists).toList();
+        if (Files.exists(path)) {
+            return;
+        }
+        for (Path leftover : leftovers) {
+            Files.deleteIfExists(leftover);
+        }
+        Path folder = requireNonNull(path.getParent());
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        }
+        try {
+            Files.createFile(path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        } catch (FileAlreadyExistsException e) {
+            LOG.debug("Another process created {} first", path, e);
+        }
+    }
+
+    private void prepare() throws SQLException, IOException {
+        if (number("PRAGMA schema_version") == 0) {
+            execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+            execute("""
+                    BEGIN IMMEDIATE;
+                    CREATE TABLE IF NOT EXISTS segment (
+                        number INTEGER PRIMARY KEY, last INTEGER NOT NULL, crc INTEGER NOT NULL, content BLOB NOT NULL);
+                    CREATE TABLE IF NOT EXISTS head (one INTEGER PRIMARY KEY, crc INTEGER NOT NULL, content BLOB NOT NULL);
+                    PRAGMA application_id = %d;
+                    PRAGMA user_version = %d;
+                    COMMIT""".formatted(APPLICATION_ID, FORMAT));
+        }
+        checkFormat(path, (int) number("PRAGMA application_id"), (int) number("PRAGMA user_version"));
+        execute("""
+                PRAGMA journal_mode = WAL;
+                PRAGMA synchronous = NORMAL;
+                PRAGMA checkpoint_fullfsync = ON;
+                PRAGMA secure_delete = OFF;
+                PRAGMA cell_size_check = ON;
+                PRAGMA wal_autocheckpoint = %d;
+                PRAGMA journal_size_limit = %d""".formatted(CHECKPOINT_PAGES, KEPT_WAL_BYTES));
+        identity = identify();
+    }
+
+    private static void checkFormat(Path path, int application, int format) {
+        if (application != APPLICATION_ID) {
+            throw Faults.damaged(path, "it is not a log of Gemel's");
+        }
+        if (format > FORMAT) {
+            throw Faults.tooNew(path, format);
+        }
+    }
+
+    /** Reads the header by hand, since SQLite would create its side files. */
+    static Optional<Problem> obstacle(Path path) {
+        Neighbours neighbours = Neighbours.of(path);
+        synchronized (neighbours) {
+            if (neighbours.handles.get() > 0) {
+                return Optional.empty();
+            }
+            try (InputStream in = Files.newInputStream(path)) {
+                byte[] start = in.readNBytes(HEADER_BYTES);
+                ByteBuffer header = ByteBuffer.wrap(Arrays.copyOf(start, HEADER_BYTES));
+                // A young log has its real header only in the write-ahead file.
+                if (start.length > 0 && header.getInt(HEADER_FORMAT_OFFSET) != 0) {
+                    checkFormat(path, header.getInt(HEADER_APPLICATION_OFFSET), header.getInt(HEADER_FORMAT_OFFSET));
+                }
+                return Optional.empty();
+            } catch (IOException e) {
+                return Optional.of(Faults.unusable(path, e).problem());
+            } catch (GemelException e) {
+                return Optional.of(e.problem());
+            }
+        }
+    }
+
+    /** The main file, and then SQLite's side files. */
+    static List<Path> parts(Path path) {
+        return Stream.of("", "-wal", "-shm", "-journal")
+                .map(suffix -> Path.of(path + suffix))
+                .toList();
+    }
+
+    static void delete(Path path) {
+        synchronized (Neighbours.of(path)) {
+            try {
+                for (Path part : parts(path)) {
+                    Files.deleteIfExists(part);
+                }
+            } catch (IOException e) {
+                throw Faults.unusable(path, e);
+            }
+        }
+    }
+
+    Path path() {
+        return path;
+    }
+
+    Neighbours neighbours() {
+        return neighbours;
+    }
+
+    /** The statement stays prepared for as long as the file is open. */
+    PreparedStatement statement(String sql) throws SQLException {
+        PreparedStatement statement = statements.get(sql);
+        if (statement == null || statement.isClosed()) {
+            statement = connection.prepareStatement(sql);
+            statements.put(sql, statement);
+        }
+        return statement;
+    }
+
+    void execute(String script) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate(script);
+        }
+    }
+
+    long number(String query) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
+            return row.next() ? row.getLong(1) : 0;
+        }
+    }
+
+    /** Ends the transaction, unless the failure that led here already has. */
+    void rollBack() {
+        try {
+            execute("ROLLBACK");
+        } catch (SQLException e) {
+            LOG.debug("Nothing to roll back in {}", path, e);
+        }
+    }
+
+    /** Runs housekeeping that can wait until next time if another process holds a lock. */
+    void executeIfFree(String script) throws SQLException {
+        execute("PRAGMA busy_timeout = 0");
+        try {
+            execute(script);
+        } catch (SQLException e) {
+            if (Faults.of(path, e).kind() != GemelException.Kind.BUSY) {
+                throw e;
+            }
+        } finally {
+            execute("PRAGMA busy_timeout = " + LOCK_PATIENCE.toMillis());
+        }
+    }
+
+    /**
+     * A commit is in the write-ahead file, or was moved from it by a checkpoint, which syncs. So syncing that file is
+     * enough, and needs no lock.
+     */
+    void sync() {
+        try {
+            force(wal());
+            if (!folderSynced) {
+                force(requireNonNull(path.getParent()));
+                folderSynced = true;
+            }
+        } catch (IOException e) {
+            checkStillThere();
+            throw Faults.unusable(path, e);
+        }
+        checkStillThere();
+    }
+
+    /** Moves commits into the main file, and shrinks a write-ahead file that a large transaction has blown up. */
+    void checkpoint() throws SQLException {
+        executeIfFree("PRAGMA wal_checkpoint(PASSIVE)");
+        if (wal().toFile().length() > KEPT_WAL_BYTES && neighbours.takeTurn(Duration.ZERO)) {
+            try {
+                executeIfFree("PRAGMA wal_checkpoint(TRUNCATE)");
+            } finally {
+                neighbours.endTurn();
+            }
+        }
+    }
+
+    void checkStillThere() {
+        try {
+            if (!identify().equals(identity)) {
+                throw Faults.deleted(path);
+            }
+        } catch (NoSuchFileException e) {
+            throw Faults.deleted(path);
+        } catch (IOException e) {
+            throw Faults.unusable(path, e);
+        }
+    }
+
+    private List<Object> identify() throws IOException {
+        return List.of(
+                Files.readAttributes(path, BasicFileAttributes.class).fileKey(),
+                Files.readAttributes(wal(), BasicFileAttributes.class).fileKey());
+    }
+
+    private Path wal() {
+        return Path.of(path + "-wal");
+    }
+
+    private static void force(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("Closing {} failed", path, e);
+        }
+        neighbours.handles.decrementAndGet();
+    }
+}
