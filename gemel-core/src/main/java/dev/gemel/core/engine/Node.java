@@ -18,4 +18,10 @@ public interface Node {
 
     /** Keeps generated keys apart from the twin's. */
     Sequences openSequences();
+
+    /** Reads and works off the queue of what must be compared with the twin. */
+    Rechecks openRechecks();
+
+    /** Writes repairs into a twin. */
+    Mender openMender();
 }

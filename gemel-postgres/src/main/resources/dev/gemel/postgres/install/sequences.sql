@@ -127,7 +127,7 @@ BEGIN
     END IF;
 END $$;
 
--- Call it once the event triggers are gone, or they arm each sequence again.
+-- Call it through gemel.run_own, or the event triggers arm each sequence again.
 CREATE FUNCTION gemel.disarm_sequences() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM gemel.disarm_sequence(relid) FROM gemel.sequence ORDER BY relid;
@@ -164,7 +164,6 @@ BEGIN
     END IF;
     interleaved := armed.increment IN (1, -1);
     armed.armed_start := gemel.own_value(s, interleaved, rank, armed.start);
-    -- Noted first, because ALTER SEQUENCE may bring the event trigger back here.
     IF armed IS DISTINCT FROM known THEN
         INSERT INTO gemel.sequence SELECT armed.* ON CONFLICT ON CONSTRAINT sequence_pkey DO UPDATE
         SET increment = armed.increment, start = armed.start, armed_start = armed.armed_start;
@@ -199,7 +198,7 @@ END $$;
 CREATE FUNCTION gemel.try_lock_sequence(s pg_sequence) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    EXECUTE format('ALTER SEQUENCE %s NO CYCLE', s.seqrelid::regclass);
+    PERFORM gemel.run_own(format('ALTER SEQUENCE %s NO CYCLE', s.seqrelid::regclass));
     -- The owner may have altered it while this waited.
     IF NOT EXISTS (SELECT FROM pg_sequence q WHERE q = s) THEN
         RAISE lock_not_available;

@@ -1,0 +1,144 @@
+package dev.gemel.core.keys;
+
+import dev.gemel.core.agent.Agent;
+import dev.gemel.core.agent.Shift;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.engine.Sequences;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Topology;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The agent that brings sequences back to their twin's own values after a user has set them, and pulls each past the
+ * other twin's. Each twin has a thread, so that one that is down or hangs does not hold up the other.
+ */
+public final class SequenceKeeper implements Agent {
+    private static final Logger LOG = LoggerFactory.getLogger(SequenceKeeper.class);
+    private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration FIRST_POLLS = Duration.ofMillis(25);
+    private static final int QUICK_PASSES = 8;
+    private static final Duration RETRY = Duration.ofMillis(500);
+
+    private final List<Node> twins;
+
+    public SequenceKeeper(Topology topology) {
+        twins = topology.twins().nodes().stream().map(topology::node).toList();
+    }
+
+    @Override
+    public String name() {
+        return "sequence-keeper";
+    }
+
+    @Override
+    public Node home() {
+        return twins.get(0);
+    }
+
+    /** Makes one pass with no agent running, as is due before the twins part. */
+    public void catchUp() {
+        Claims claims = new Claims(Clock.systemUTC());
+        try (Sequences first = twins.get(0).openSequences();
+                Sequences second = twins.get(1).openSequences()) {
+            claims.saw(0, first.changes());
+            claims.saw(1, second.changes());
+            move(claims, 0, first);
+            move(claims, 1, second);
+        }
+    }
+
+    @Override
+    public void run(Shift shift) {
+        Watch watch = new Watch(shift);
+        shift.onEnd(watch::stop);
+        Thread helper =
+                new Thread(() -> watch.keep(1), name() + "-" + twins.get(1).name());
+        helper.setDaemon(true);
+        helper.start();
+        watch.keep(0);
+        RuntimeException failure = watch.failure.get();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private static void move(Claims claims, int rank, Sequences sequences) {
+        claims.moves(rank)
+                .forEach((name, past) -> sequences.advance(name, past).ifPresent(now -> claims.moved(rank, now, past)));
+    }
+
+    /** One run, shared by its two threads. */
+    private final class Watch {
+        private final Shift shift;
+        private final Claims claims = new Claims(Clock.systemUTC());
+        private final Set<Sequences> open = ConcurrentHashMap.newKeySet();
+        private final Set<Integer> unreachable = ConcurrentHashMap.newKeySet();
+        private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+
+        Watch(Shift shift) {
+            this.shift = shift;
+        }
+
+        void keep(int rank) {
+            do {
+                try {
+                    keepWhileConnected(rank);
+                } catch (RuntimeException e) {
+                    failed(rank, e);
+                }
+            } while (rest(RETRY));
+        }
+
+        private void keepWhileConnected(int rank) {
+            Sequences sequences = twins.get(rank).openSequences();
+            open.add(sequences);
+            try (sequences) {
+                sequences.lock();
+                claims.forget(rank);
+                long passes = 0;
+                do {
+                    claims.saw(rank, sequences.changes());
+                    move(claims, rank, sequences);
+                    unreachable.remove(rank);
+                    if (rank == 0) {
+                        shift.working();
+                    }
+                } while (rest(++passes < QUICK_PASSES ? FIRST_POLLS : POLL));
+            } finally {
+                open.remove(sequences);
+            }
+        }
+
+        /** The process that holds the first twin's lock is the keeper, and waits for the second's. */
+        private void failed(int rank, RuntimeException e) {
+            if (shift.isOver() || failure.get() != null) {
+                return;
+            }
+            if (e instanceof GemelException known
+                    && (known.kind() == GemelException.Kind.UNAVAILABLE || (known.isTransient() && rank == 1))) {
+                if (unreachable.add(rank)) {
+                    LOG.info("{} waits for {}", name(), known.getMessage());
+                }
+            } else {
+                failure.compareAndSet(null, e);
+                stop();
+            }
+        }
+
+        private boolean rest(Duration duration) {
+            return failure.get() == null && shift.rest(duration) && failure.get() == null;
+        }
+
+        void stop() {
+            open.forEach(Sequences::abort);
+        }
+    }
+}

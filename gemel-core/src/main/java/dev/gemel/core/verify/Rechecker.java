@@ -1,0 +1,68 @@
+package dev.gemel.core.verify;
+
+import dev.gemel.core.agent.Agent;
+import dev.gemel.core.agent.Shift;
+import dev.gemel.core.engine.Control;
+import dev.gemel.core.engine.Inspector;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.engine.Rechecks;
+import dev.gemel.core.topology.Topology;
+import java.time.Duration;
+
+/** The agent that compares what conflicts have queued, and repairs what the conflict rule could not see. */
+public final class Rechecker implements Agent {
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration POLL_WHILE_FAILING = Duration.ofSeconds(1);
+    private static final Duration TOKEN_PATIENCE = Duration.ofMinutes(5);
+    private static final int POLLS_PER_SCHEMA_REVIEW = 50;
+
+    private final Node first;
+    private final Node second;
+
+    public Rechecker(Topology topology) {
+        first = topology.node(topology.twins().first());
+        second = topology.node(topology.twins().second());
+    }
+
+    @Override
+    public String name() {
+        return "recheck";
+    }
+
+    @Override
+    public Node home() {
+        return first;
+    }
+
+    @Override
+    public void run(Shift shift) {
+        try (Rechecks firstQueue = first.openRechecks()) {
+            firstQueue.lock();
+            try (Rechecks secondQueue = second.openRechecks();
+                    Inspector firstInspector = first.openInspector();
+                    Inspector secondInspector = second.openInspector();
+                    Control firstControl = first.openControl();
+                    Control secondControl = second.openControl()) {
+                work(
+                        shift,
+                        new RecheckPass(
+                                new RecheckPass.Twin(first, firstInspector, firstQueue, first::openMender),
+                                new RecheckPass.Twin(second, secondInspector, secondQueue, second::openMender),
+                                new TokenBarrier(
+                                        new Pair<>(firstControl, secondControl), TOKEN_PATIENCE, shift::rest)));
+            }
+        }
+    }
+
+    private static void work(Shift shift, RecheckPass pass) {
+        for (long polls = 0; !shift.isOver(); ) {
+            boolean more = pass.run();
+            shift.working();
+            if (!more
+                    && shift.rest(pass.isFailing() ? POLL_WHILE_FAILING : POLL)
+                    && ++polls % POLLS_PER_SCHEMA_REVIEW == 0) {
+                pass.reviewSchemaAlert();
+            }
+        }
+    }
+}
