@@ -16,7 +16,12 @@ public sealed interface Change {
 
     record Commit() implements Change {}
 
-    record Insert(Table table, Row row) implements Change {}
+    /** A change to one row. */
+    sealed interface OfRow extends Change {
+        Table table();
+    }
+
+    record Insert(Table table, Row row) implements OfRow {}
 
     /**
      * An updated row.
@@ -24,10 +29,10 @@ public sealed interface Change {
      * @param before the whole earlier row if the node logs it, else one with at least the key's values; null if the
      *     key stayed and nothing more is known
      */
-    record Update(Table table, @Nullable Row before, Row after) implements Change {}
+    record Update(Table table, @Nullable Row before, Row after) implements OfRow {}
 
     /** A deleted row, of which at least the key's values are filled in. */
-    record Delete(Table table, Row before) implements Change {}
+    record Delete(Table table, Row before) implements OfRow {}
 
     record Truncate(List<Table> tables, boolean restartKeys) implements Change {}
 
@@ -42,7 +47,7 @@ public sealed interface Change {
     record SchemaChange(String statement, String recipe, boolean standalone, List<Table> reloaded) implements Change {}
 
     /** A row of a table that the last {@link SchemaChange} reloads. */
-    record Load(Table table, Row row) implements Change {}
+    record Load(Table table, Row row) implements OfRow {}
 
     /** From here on, the node's changes were made with this much of its twin's writes applied. */
     record Echo(Mark seen) implements Change {}

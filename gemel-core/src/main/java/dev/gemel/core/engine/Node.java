@@ -1,11 +1,23 @@
 package dev.gemel.core.engine;
 
+import dev.gemel.core.topology.Subscription;
+
 /** One database. Each {@code open} makes a connection of its own, for one thread. */
 public interface Node {
     String name();
 
     /** Where it is, with no secret. */
     String address();
+
+    /** Reads committed changes, under the log reader's lock. */
+    ChangeSource openSource();
+
+    /** Applies a subscription, under its lock. */
+    Target openTarget(Subscription subscription);
+
+    RowReader openRowReader();
+
+    Reports openReports();
 
     /** Checks, installs and removes. */
     Installer openInstaller();

@@ -1,0 +1,98 @@
+package dev.gemel.core.agent;
+
+import dev.gemel.core.change.Position;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.engine.Reports;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.core.topology.Topology;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Learns how far a node's subscribers durably are, in the background, so that one that hangs holds up nothing. */
+final class Subscribers implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscribers.class);
+    private static final Duration PROMPT = Duration.ofMillis(200);
+
+    private final List<Subscriber> subscribers;
+
+    Subscribers(Topology topology, String publisher, UUID history) {
+        subscribers = topology.subscriptions().stream()
+                .filter(each -> each.publisher().equals(publisher))
+                .map(each -> new Subscriber(topology.node(each.subscriber()), each, history))
+                .toList();
+    }
+
+    /** The last position that each has told. Those short of {@code last} are asked again. */
+    List<Optional<Position>> positions(Position last) {
+        CompletableFuture.allOf(subscribers.stream().map(each -> each.ask(last)).toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, PROMPT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        return subscribers.stream().map(each -> each.position).toList();
+    }
+
+    @Override
+    public void close() {
+        subscribers.forEach(Subscriber::close);
+    }
+
+    private static final class Subscriber {
+        private final Node node;
+        private final Subscription subscription;
+        private final UUID history;
+        private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
+            Thread daemon = new Thread(work, "subscriber's position");
+            daemon.setDaemon(true);
+            return daemon;
+        });
+        private CompletableFuture<Void> asking = CompletableFuture.completedFuture(null);
+        private @Nullable Reports reports;
+        private volatile Optional<Position> position = Optional.empty();
+
+        Subscriber(Node node, Subscription subscription, UUID history) {
+            this.node = node;
+            this.subscription = subscription;
+            this.history = history;
+        }
+
+        CompletableFuture<Void> ask(Position last) {
+            if (asking.isDone() && !position.equals(Optional.of(last))) {
+                asking = CompletableFuture.runAsync(this::fetch, thread);
+            }
+            return asking;
+        }
+
+        private void fetch() {
+            try {
+                if (reports == null) {
+                    reports = node.openReports();
+                }
+                position = reports.durablePosition(subscription, history);
+            } catch (GemelException failure) {
+                LOG.debug("{}: its position cannot be read", subscription.name(), failure);
+                disconnect();
+            }
+        }
+
+        private void disconnect() {
+            if (reports != null) {
+                reports.close();
+                reports = null;
+            }
+        }
+
+        void close() {
+            thread.execute(this::disconnect);
+            thread.shutdown();
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package dev.gemel.core.apply;
+
+import dev.gemel.core.change.Change;
+import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Position;
+import dev.gemel.core.engine.Progress;
+import dev.gemel.core.engine.RowReader;
+import dev.gemel.core.engine.Target;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.store.ChangeFeed;
+import dev.gemel.core.store.ChangeLog;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.core.twin.ConflictRule;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Delivers one subscription from a log to a target, batch by batch, and retries what can be retried. */
+public final class Applier implements AutoCloseable {
+    /** Conflicts come in runs, and each costs the quick way a whole batch. */
+    private static final int CAREFUL_BATCHES = 4;
+
+    private static final int YIELDS_BEFORE_INSISTING = 8;
+    private static final int ECHOES_AT_ONCE = 10_000;
+
+    private final Target target;
+    private final ChangeLog log;
+    private final Subscription subscription;
+    private final ConflictRule rule;
+    private final SourceRows source;
+    private final RowWriter writer;
+    private final Set<Place> skips;
+    private final BatchLimits usualLimits;
+    private BatchLimits limits;
+    private Progress progress;
+    private ChangeFeed feed;
+    private int carefulBatches;
+    private int yields;
+    private @Nullable Position stopBefore;
+    private @Nullable String lastFailure;
+
+    /** What came of one step. */
+    public enum Outcome {
+        APPLIED,
+        ECHOES,
+        NOTHING,
+        PAUSED,
+        YIELDED,
+        RETRYING
+    }
+
+    public Applier(
+            Target target,
+            ChangeLog log,
+            Subscription subscription,
+            ConflictRule rule,
+            Supplier<RowReader> publisher,
+            BatchLimits limits) {
+        this.target = target;
+        this.log = log;
+        this.subscription = subscription;
+        this.rule = rule;
+        this.limits = limits;
+        usualLimits = limits;
+        source = new SourceRows(publisher);
+        writer = new RowWriter(target, subscription, rule, source);
+        skips = target.skips();
+        progress = target.progress();
+        feed = new ChangeFeed(log, subscription, progress.position());
+    }
+
+    /** Applies one batch, waiting up to {@code patience} for its first transaction. */
+    public Outcome step(Duration patience) {
+        Change first = feed.next(patience);
+        if (first == null) {
+            return Outcome.NOTHING;
+        }
+        boolean careful = carefulBatches > 0;
+        Batch batch = new Batch(
+                target,
+                subscription,
+                rule,
+                writer,
+                new Batch.Terms(limits, careful, yields >= YIELDS_BEFORE_INSISTING, skips),
+                progress);
+        try {
+            fill(batch, first);
+            boolean worked = batch.isOpen();
+            progress = batch.commit();
+            limits = limits.doubledUpTo(usualLimits);
+            carefulBatches = Math.max(0, carefulBatches - 1);
+            yields = 0;
+            return worked ? Outcome.APPLIED : Outcome.ECHOES;
+        } catch (Batch.Paused paused) {
+            rewind();
+            return Outcome.PAUSED;
+        } catch (GemelException failure) {
+            return recover(failure, careful);
+        }
+    }
+
+    private void fill(Batch batch, Change first) {
+        int transactions = 0;
+        for (Change change = first; change != null; change = feed.next(Duration.ZERO)) {
+            if (change instanceof Change.Begin begin
+                    && transactions > 0
+                    && begin.position().equals(stopBefore)) {
+                feed = new ChangeFeed(log, subscription, begin.previous());
+                return;
+            }
+            batch.add(change);
+            if (change instanceof Change.Commit) {
+                transactions++;
+                if (batch.isFull() || (!batch.isOpen() && transactions >= ECHOES_AT_ONCE)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private Outcome recover(GemelException failure, boolean wasCareful) {
+        if (failure.kind() == GemelException.Kind.UNAVAILABLE) {
+            throw failure;
+        }
+        target.rollback();
+        rewind();
+        if (failure.kind() == GemelException.Kind.BUSY) {
+            limits = limits.halved().halved();
+            yields++;
+            return Outcome.YIELDED;
+        }
+        // A failure blocks only when it comes twice, judged with care on a freshly read schema, and after all that
+        // precedes it is applied.
+        String account = progress.position() + failure.getMessage();
+        if (wasCareful && account.equals(lastFailure)) {
+            throw failure;
+        }
+        lastFailure = account;
+        carefulBatches = CAREFUL_BATCHES;
+        if (failure instanceof ChangeFailure change) {
+            stopBefore = change.place().position();
+        }
+        return Outcome.RETRYING;
+    }
+
+    private void rewind() {
+        Progress stored = target.progress();
+        if (stored.position().isAfter(progress.position())) {
+            progress = stored;
+        }
+        feed = new ChangeFeed(log, subscription, progress.position());
+    }
+
+    /** To be called now and then, between steps. */
+    public void tend(boolean idle) {
+        target.tend(progress, idle);
+        if (idle) {
+            source.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

@@ -1,0 +1,193 @@
+package dev.gemel.core.apply;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.change.Change;
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.Mark;
+import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Stamp;
+import dev.gemel.core.engine.Progress;
+import dev.gemel.core.engine.Target;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.core.twin.ConflictRule;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One target transaction: whole source transactions, and the progress that they make. */
+final class Batch {
+    private final Target target;
+    private final Subscription subscription;
+    private final ConflictRule rule;
+    private final PendingRows rows;
+    private final Terms terms;
+    private Progress progress;
+    private Mark seen;
+    private Change.@Nullable Begin transaction;
+    private @Nullable Stamp stamp;
+    private long ordinal;
+    private boolean open;
+    private boolean full;
+    private boolean durable;
+    private boolean ignoringLoads;
+
+    /**
+     * How to go about it.
+     *
+     * @param careful whether to judge each change by itself, which can tell the one that fails
+     * @param insistent see {@link Target#begin}
+     */
+    record Terms(BatchLimits limits, boolean careful, boolean insistent, Set<Place> skips) {}
+
+    /** The subscription is paused, and nothing was written. */
+    static final class Paused extends RuntimeException {}
+
+    Batch(
+            Target target,
+            Subscription subscription,
+            ConflictRule rule,
+            RowWriter writer,
+            Terms terms,
+            Progress progress) {
+        this.target = target;
+        this.subscription = subscription;
+        this.rule = rule;
+        this.terms = terms;
+        this.progress = progress;
+        rows = new PendingRows(target, rule, writer, terms.careful());
+        seen = progress.seen();
+    }
+
+    /** Whether it should end with the source transaction that is under way. */
+    boolean isFull() {
+        return full || exceeds(1);
+    }
+
+    /** Whether it has work, and not just echoes. */
+    boolean isOpen() {
+        return open;
+    }
+
+    private boolean exceeds(int times) {
+        return rows.count() >= times * terms.limits().changes()
+                || rows.weightBytes() >= times * terms.limits().weightBytes();
+    }
+
+    void add(Change change) {
+        if (change instanceof Change.Begin begin) {
+            transaction = begin;
+            stamp = new Stamp(begin.position(), begin.time(), seen);
+            ordinal = 0;
+            return;
+        }
+        Change.Begin begin = requireNonNull(transaction);
+        if (change instanceof Change.Commit) {
+            Mark delivered =
+                    begin.echo() ? progress.delivered() : progress.delivered().including(begin.time());
+            progress = new Progress(progress.publisher(), begin.position(), delivered, seen);
+        } else if (change instanceof Change.Echo echo) {
+            if (open && target.hasUnseenSchemaChanges(seen)) {
+                rows.flush();
+            }
+            seen = echo.seen();
+        } else if (change instanceof Change.SharedConflict shared) {
+            begin();
+            target.log(List.of(shared.conflict()), false);
+        } else if (!begin.echo()) {
+            ordinal++;
+            apply(change, requireNonNull(stamp));
+        }
+    }
+
+    private void apply(Change change, Stamp stamp) {
+        boolean skipped = !terms.skips().isEmpty() && terms.skips().contains(new Place(stamp.position(), ordinal));
+        if (change instanceof Change.SchemaChange ddl) {
+            changeSchema(ddl, stamp, skipped);
+            return;
+        }
+        begin();
+        if (change instanceof Change.OfRow row) {
+            if (skipped) {
+                rows.setAside(Conflict.Kind.SKIPPED, row.table(), change, stamp, "passed by `gemel skip`");
+            } else if (!(ignoringLoads && change instanceof Change.Load)) {
+                rows.add(row.table(), change, stamp, ordinal);
+            }
+            if (exceeds(2)) {
+                rows.flush();
+                full = true;
+            }
+        } else if (change instanceof Change.Token token) {
+            target.arrive(token.id());
+            durable = true;
+        } else if (change instanceof Change.Truncate truncate && !skipped) {
+            rows.flush();
+            full = true;
+            skippable(
+                    stamp,
+                    "cannot truncate "
+                            + truncate.tables().stream()
+                                    .map(table -> table.name().toString())
+                                    .collect(joining(", ")) + ": ",
+                    () -> target.truncate(truncate, seen, rule.survivorsAfterMicros(stamp)));
+        }
+    }
+
+    private void changeSchema(Change.SchemaChange ddl, Stamp stamp, boolean skipped) {
+        if (ddl.standalone()) {
+            // Also learns of a pause, and of local schema changes.
+            begin();
+            commit();
+        } else {
+            begin();
+            rows.flush();
+        }
+        ignoringLoads = true;
+        boolean concurrent = target.hasUnseenSchemaChanges(seen);
+        if (!skipped) {
+            skippable(
+                    stamp,
+                    "",
+                    () -> ignoringLoads = !target.changeSchema(ddl, seen, local -> rule.applies(stamp, local)));
+        }
+        begin();
+        if (skipped || concurrent) {
+            target.recheckSchema();
+        }
+        // A new enum value cannot be used before its commit, and the locks of DDL should not be held for long.
+        full = true;
+    }
+
+    private void skippable(Stamp stamp, String what, Runnable work) {
+        try {
+            work.run();
+        } catch (GemelException failure) {
+            if (failure.isTransient()) {
+                throw failure;
+            }
+            throw new ChangeFailure(
+                    new Place(stamp.position(), ordinal), what + failure.getMessage(), subscription, failure);
+        }
+    }
+
+    private void begin() {
+        if (!open) {
+            if (!target.begin(terms.insistent())) {
+                throw new Paused();
+            }
+            open = true;
+        }
+    }
+
+    /** Commits, between source transactions. A batch of nothing but echoes writes nothing. */
+    Progress commit() {
+        if (open) {
+            rows.flush();
+            target.commit(progress, durable);
+            open = false;
+        }
+        return progress;
+    }
+}

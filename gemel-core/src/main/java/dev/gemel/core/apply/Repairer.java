@@ -1,0 +1,137 @@
+package dev.gemel.core.apply;
+
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.Mark;
+import dev.gemel.core.change.Row;
+import dev.gemel.core.change.Table;
+import dev.gemel.core.engine.Held;
+import dev.gemel.core.engine.Mender;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.engine.RowReader;
+import dev.gemel.core.engine.Target;
+import dev.gemel.core.engine.TargetTable;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.TwinRules;
+import dev.gemel.core.twin.ConflictRule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Makes keys on one twin hold what the other holds, wherever neither has moved since they were seen to differ. */
+public final class Repairer implements Mender {
+    private static final Mark ALL_SEEN = Mark.at(Long.MAX_VALUE);
+    private static final int KEYS_AT_ONCE = 2000;
+
+    private final String node;
+    private final Supplier<Target> targets;
+
+    /** Opens a target for each call, so that the node's one origin for repairs is not held for long. */
+    public Repairer(String node, Supplier<Target> targets) {
+        this.node = node;
+        this.targets = targets;
+    }
+
+    @Override
+    public int repair(Table table, List<Repair> repairs, Node source) {
+        ConflictRule rule = new ConflictRule(TwinRules.of(source.name(), node), node);
+        int written = 0;
+        try (Target target = targets.get();
+                RowReader reader = source.openRowReader()) {
+            for (int from = 0; from < repairs.size(); from += KEYS_AT_ONCE) {
+                written += repairSome(
+                        target,
+                        reader,
+                        rule,
+                        table,
+                        repairs.subList(from, Math.min(repairs.size(), from + KEYS_AT_ONCE)));
+            }
+        }
+        return written;
+    }
+
+    private int repairSome(Target target, RowReader reader, ConflictRule rule, Table table, List<Repair> repairs) {
+        try {
+            Optional<List<Held>> wanted =
+                    reader.read(table, repairs.stream().map(Repair::key).toList());
+            target.begin(false);
+            Optional<TargetTable> found =
+                    target.table(table, ALL_SEEN).filter(each -> each.shape().equals(table));
+            int written =
+                    wanted.isEmpty() || found.isEmpty() ? 0 : write(target, found.get(), rule, repairs, wanted.get());
+            target.commit(null, true);
+            return written;
+        } catch (GemelException failure) {
+            target.rollback();
+            if (failure.kind() == GemelException.Kind.BUSY) {
+                return 0;
+            }
+            if (failure.isTransient() || repairs.size() == 1) {
+                throw failure;
+            }
+            int half = repairs.size() / 2;
+            return repairSome(target, reader, rule, table, repairs.subList(0, half))
+                    + repairSome(target, reader, rule, table, repairs.subList(half, repairs.size()));
+        }
+    }
+
+    private int write(Target target, TargetTable table, ConflictRule rule, List<Repair> repairs, List<Held> wanted) {
+        List<Held> held = table.lock(repairs.stream().map(Repair::key).toList());
+        Findings findings = new Findings();
+        Writes removals = new Writes(table);
+        Writes additions = new Writes(table);
+        List<Row> added = new ArrayList<>();
+        int written = 0;
+        for (int i = 0; i < repairs.size(); i++) {
+            Repair repair = repairs.get(i);
+            Held here = held.get(i);
+            Held there = wanted.get(i);
+            if (!here.version().equals(repair.targetVersion())
+                    || !there.version().equals(repair.sourceVersion())) {
+                continue;
+            }
+            // Deleting and inserting, not updating, lets unique values change hands among the repaired rows.
+            for (int copy = 0; copy < here.copies(); copy++) {
+                removals.replace(repair.key(), here.row(), null);
+            }
+            for (int copy = 0; copy < there.copies(); copy++) {
+                additions.replace(repair.key(), null, there.row());
+            }
+            if (there.row() != null) {
+                added.add(there.row());
+            }
+            if (here.row() != null) {
+                findings.log(rule.entry(
+                        Conflict.Kind.REPAIR,
+                        table.shape(),
+                        repair.key(),
+                        true,
+                        there.row(),
+                        here.row(),
+                        "the twins differed, and " + node + " was repaired from " + rule.source()));
+            }
+            written++;
+        }
+        // Children that the source still has are its own affair, and get repaired like any other row.
+        removals.run(ALL_SEEN);
+        try {
+            target.attempt(() -> additions.run(null));
+        } catch (GemelException failure) {
+            if (failure.kind() != GemelException.Kind.DUPLICATE) {
+                throw failure;
+            }
+            for (Row row : added) {
+                List<Held> rivals = table.rivals(row);
+                if (!rivals.isEmpty()) {
+                    Eviction.evict(target, table, rule, row, rivals, true);
+                }
+            }
+            additions.run(null);
+        }
+        findings.record(target, table, true);
+        return written;
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,171 @@
+package dev.gemel.core.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.Mark;
+import dev.gemel.core.change.Row;
+import dev.gemel.core.change.Table;
+import dev.gemel.core.engine.Held;
+import dev.gemel.core.engine.Target;
+import dev.gemel.core.engine.TargetTable;
+import dev.gemel.core.engine.Trust;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.core.twin.ConflictRule;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** Writes the edits of several tables, quickly where nothing is contested and exactly where something is. */
+final class RowWriter {
+    private final Target target;
+    private final Subscription subscription;
+    private final ConflictRule rule;
+    private final SourceRows source;
+
+    /** The quick way met something that it cannot judge; the batch must be done again with care. */
+    static final class NeedsCare extends GemelException {
+        NeedsCare() {
+            super(Kind.REFUSED, "a change met a tombstone", "Gemel judges each change by itself next.");
+        }
+    }
+
+    RowWriter(Target target, Subscription subscription, ConflictRule rule, SourceRows source) {
+        this.target = target;
+        this.subscription = subscription;
+        this.rule = rule;
+        this.source = source;
+    }
+
+    /** Any failure spoils the transaction, which saves a savepoint for each table. */
+    void writeQuickly(Map<TargetTable, List<Edit>> pending, Mark seen) {
+        Map<TargetTable, BooleanSupplier> unchecked = new LinkedHashMap<>();
+        pending.forEach((table, edits) -> {
+            if (table.shape().keyless()) {
+                new KeylessPlan(table, edits, rule, null).write(target);
+                unchecked.put(
+                        table,
+                        () -> table.truncated()
+                                .filter(time -> !seen.covers(time))
+                                .isPresent());
+            } else if (table.traits().referencedBeyondKey()
+                    || !rule.sums(table.shape()).isEmpty()) {
+                plan(table, edits).write(target);
+            } else {
+                Fold fold = new Fold(table, edits);
+                List<Edit> contested = fold.write();
+                if (!contested.isEmpty()) {
+                    plan(table, contested).write(target);
+                }
+                unchecked.put(table, fold::metTombstone);
+            }
+        });
+        for (TargetTable table : target.withTombstones(unchecked.keySet(), seen)) {
+            if (requireNonNull(unchecked.get(table)).getAsBoolean()) {
+                throw new NeedsCare();
+            }
+        }
+    }
+
+    /** Halves what fails until source order avoids the failure, or one edit is found to cause it. */
+    void writeCarefully(TargetTable table, List<Edit> edits) {
+        try {
+            target.attempt(() -> plan(table, edits).write(target));
+        } catch (GemelException failure) {
+            if (failure.isTransient()) {
+                throw failure;
+            }
+            if (edits.size() == 1) {
+                settle(table, edits.get(0), failure);
+            } else {
+                writeCarefully(table, edits.subList(0, edits.size() / 2));
+                writeCarefully(table, edits.subList(edits.size() / 2, edits.size()));
+            }
+        }
+    }
+
+    private Plan plan(TargetTable table, List<Edit> edits) {
+        return table.shape().keyless()
+                ? new KeylessPlan(table, edits, rule, table.truncated().orElse(null))
+                : new KeyedPlan(table, edits, rule, source);
+    }
+
+    private void settle(TargetTable table, Edit edit, GemelException failure) {
+        boolean duplicate = failure.kind() == GemelException.Kind.DUPLICATE;
+        Table shape = table.shape();
+        Row key = shape.keyOf(edit.row());
+        GemelException cause = failure;
+        try {
+            if (duplicate && settleDuplicate(table, edit)) {
+                return;
+            }
+        } catch (GemelException again) {
+            if (again.isTransient()) {
+                throw again;
+            }
+            cause = again;
+        }
+        if (!table.traits().altered() || !(duplicate || failure.kind() == GemelException.Kind.BAD_ROW)) {
+            throw new ChangeFailure(
+                    edit.place(),
+                    "cannot apply a change to " + shape.name() + " " + shape.describe(key) + ": " + cause.getMessage(),
+                    subscription,
+                    cause);
+        }
+        // The source will meet the schema change too. What that makes of the row there comes back by the recheck.
+        target.log(
+                List.of(rule.entry(
+                        Conflict.Kind.OLDER_SCHEMA, shape, key, false, edit.after(), null, failure.getMessage())),
+                true);
+        table.recheckAll(Trust.THE_TWIN);
+    }
+
+    /** Of two rows that claim one unique value, the later stays. Returns false if that is not the trouble. */
+    private boolean settleDuplicate(TargetTable table, Edit edit) {
+        List<Row> rows = plan(table, List.of(edit)).rows();
+        if (rows.isEmpty()) {
+            return false;
+        }
+        Row row = rows.get(0);
+        Table shape = table.shape();
+        Row before = edit.before();
+        List<Held> rivals = table.rivals(row).stream()
+                .filter(rival ->
+                        before == null || !shape.keyOf(before).equals(shape.keyOf(requireNonNull(rival.row()))))
+                .toList();
+        if (rivals.isEmpty()
+                || (table.traits().altered()
+                        && rivals.stream().noneMatch(rival -> rule.isContested(edit.stamp(), rival.written())))) {
+            return false;
+        }
+        Optional<Held> stronger = rivals.stream()
+                .filter(rival -> edit.load()
+                        ? rule.isContested(edit.stamp(), rival.written())
+                        : !rule.applies(edit.stamp(), rival.written()))
+                .findFirst();
+        target.attempt(() -> {
+            if (stronger.isPresent()) {
+                drop(table, edit, row, requireNonNull(stronger.get().row()));
+            } else {
+                Eviction.evict(target, table, rule, row, rivals, false);
+                plan(table, List.of(edit)).write(target);
+            }
+        });
+        return true;
+    }
+
+    /** The source will evict the losing row when the winner reaches it, so its earlier version goes here too. */
+    private void drop(TargetTable table, Edit edit, Row row, Row winner) {
+        Table shape = table.shape();
+        Row before = edit.before();
+        if (before != null) {
+            plan(table, List.of(new Edit(before, null, false, edit.stamp(), edit.ordinal())))
+                    .write(target);
+        }
+        target.log(List.of(Eviction.entry(rule, shape, false, row, winner)), false);
+        table.recheck(List.of(shape.keyOf(row), shape.keyOf(winner)), Trust.THIS_NODE);
+    }
+}

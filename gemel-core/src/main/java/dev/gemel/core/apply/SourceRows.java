@@ -1,0 +1,35 @@
+package dev.gemel.core.apply;
+
+import dev.gemel.core.change.Row;
+import dev.gemel.core.change.Table;
+import dev.gemel.core.engine.RowReader;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The publisher's rows as they are now. Connects at the first need, which most agents never have. */
+final class SourceRows implements AutoCloseable {
+    private final Supplier<RowReader> opener;
+    private @Nullable RowReader reader;
+
+    SourceRows(Supplier<RowReader> opener) {
+        this.opener = opener;
+    }
+
+    Optional<Row> row(Table table, Row key) {
+        if (reader == null) {
+            reader = opener.get();
+        }
+        return reader.read(table, List.of(key))
+                .flatMap(held -> Optional.ofNullable(held.get(0).row()));
+    }
+
+    @Override
+    public void close() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.gemel.core.engine;
+
+import dev.gemel.core.change.Row;
+import dev.gemel.core.change.Table;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a node's rows as they are now. */
+public interface RowReader extends AutoCloseable {
+    /** What is held under each key, in order; empty if the table no longer has these columns. */
+    Optional<List<Held>> read(Table table, List<Row> keys);
+
+    @Override
+    void close();
+}
