@@ -76,15 +76,29 @@ public final class Session implements AutoCloseable {
         return call(c -> {
             try (PreparedStatement statement = c.prepareStatement(sql)) {
                 bind(statement, parameters);
-                try (ResultSet rows = statement.executeQuery()) {
-                    List<T> read = new ArrayList<>();
-                    while (rows.next()) {
-                        read.add(reader.read(rows));
-                    }
-                    return read;
-                }
+                return all(statement.executeQuery(), reader);
             }
         });
+    }
+
+    /** Runs a query as it is written, with no parameters, and keeps no plan for it. */
+    public <T> List<T> queryOnce(String sql, Reader<T> reader) {
+        return call(c -> {
+            try (Statement statement = c.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return all(statement.executeQuery(sql), reader);
+            }
+        });
+    }
+
+    private static <T> List<T> all(ResultSet rows, Reader<T> reader) throws SQLException {
+        try (rows) {
+            List<T> read = new ArrayList<>();
+            while (rows.next()) {
+                read.add(reader.read(rows));
+            }
+            return read;
+        }
     }
 
     public <T> Optional<T> first(String sql, Reader<T> reader, @Nullable Object... parameters) {
