@@ -68,8 +68,9 @@ public interface Inspector extends AutoCloseable {
      *
      * @param parent the object that it is a part of, or empty
      * @param text equal on two nodes exactly if the objects are alike
+     * @param version changes when the object is dropped and made again
      */
-    record Definition(String parent, String text) {}
+    record Definition(String parent, String text, String version) {}
 
     /**
      * A broken constraint.

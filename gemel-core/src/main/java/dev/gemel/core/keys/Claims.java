@@ -2,9 +2,9 @@ package dev.gemel.core.keys;
 
 import dev.gemel.core.engine.Sequences;
 import dev.gemel.core.engine.Sequences.State;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,7 +25,7 @@ final class Claims {
     /** No application draws this part of a stripe between two looks. */
     private static final int LEAP_FRACTION = 16;
 
-    private final Clock clock;
+    private final InstantSource clock;
     private final List<Side> sides = List.of(new Side(), new Side());
 
     private static final class Side {
@@ -37,7 +37,7 @@ final class Claims {
         final Set<String> due = new LinkedHashSet<>();
     }
 
-    Claims(Clock clock) {
+    Claims(InstantSource clock) {
         this.clock = clock;
     }
 

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 
 /** Both nodes' schemas at about one moment. */
 record SchemaPicture(Pair<String> nodes, Pair<Map<String, Definition>> objects) {
+    private static final int CONFIRMATIONS = 2;
     private static final int CONTEXT_CHARS = 30;
     private static final int SHOWN_CHARS = 110;
 
@@ -40,12 +41,25 @@ record SchemaPicture(Pair<String> nodes, Pair<Map<String, Definition>> objects) 
         return found;
     }
 
-    /** The differences in objects that neither node has changed since an earlier picture. */
-    List<String> differencesSince(SchemaPicture earlier) {
-        return differences().entrySet().stream()
-                .filter(found -> versions(found.getKey()).equals(earlier.versions(found.getKey())))
-                .map(Map.Entry::getValue)
-                .toList();
+    /**
+     * The differences that no DDL on its way explains: those in objects that stand still while the barrier is passed.
+     * Empty if the barrier fails, or if all that differs keeps changing.
+     */
+    static Optional<List<String>> lastingDifferences(Pair<Inspector> inspectors, Barrier barrier) {
+        SchemaPicture before = take(inspectors);
+        Map<String, String> lasting = before.differences();
+        // An object that is altered back and forth can look unchanged once.
+        for (int round = 0; round < CONFIRMATIONS && !lasting.isEmpty(); round++) {
+            if (!barrier.pass()) {
+                return Optional.empty();
+            }
+            SchemaPicture now = take(inspectors);
+            lasting.keySet().removeIf(name -> !now.versions(name).equals(before.versions(name)));
+            if (lasting.isEmpty() && !now.differences().isEmpty()) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(List.copyOf(lasting.values()));
     }
 
     private Pair<Optional<Definition>> versions(String name) {

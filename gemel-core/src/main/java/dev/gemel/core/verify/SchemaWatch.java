@@ -5,6 +5,7 @@ import dev.gemel.core.engine.Rechecks;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +33,10 @@ final class SchemaWatch {
     /** Compares the schemas, and tells whether that came to a verdict. It does not while DDL is under way. */
     boolean check() {
         try {
-            return barrier.pass() && compare();
+            Optional<List<String>> lasting =
+                    barrier.pass() ? SchemaPicture.lastingDifferences(twins, barrier) : Optional.empty();
+            lasting.ifPresent(this::report);
+            return lasting.isPresent();
         } catch (GemelException e) {
             if (e.kind() != GemelException.Kind.BUSY) {
                 throw e;
@@ -42,18 +46,10 @@ final class SchemaWatch {
         }
     }
 
-    private boolean compare() {
-        SchemaPicture before = SchemaPicture.take(twins);
-        if (before.differences().isEmpty()) {
-            alerts.clearAlert(ALERT);
-            return true;
-        }
-        if (!barrier.pass()) {
-            return false;
-        }
-        List<String> lasting = SchemaPicture.take(twins).differencesSince(before);
+    private void report(List<String> lasting) {
         if (lasting.isEmpty()) {
-            return false;
+            alerts.clearAlert(ALERT);
+            return;
         }
         Problem problem = new Problem(
                 "the twins' schemas differ: " + lasting.get(0)
@@ -63,6 +59,5 @@ final class SchemaWatch {
             LOG.warn("{}. {}", problem.message(), problem.remedy());
         }
         alerts.raiseAlert(ALERT, problem);
-        return true;
     }
 }

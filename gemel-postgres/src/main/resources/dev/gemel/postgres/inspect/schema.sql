@@ -1,5 +1,5 @@
--- Each of the users' objects: its name, its relation's name, the facts that every version words alike, and its code
--- as this server prints it. The placeholders stand for the armed sequences, relations.sql and objects.sql.
+-- Each of the users' objects: its name, its relation's name, the facts that every version words alike, its code as
+-- this server prints it, and its OID. The placeholders stand for the armed sequences, relations.sql and objects.sql.
 WITH armed(relid, increment) AS (:armed
 ), derived(classid, objid) AS MATERIALIZED (
     -- An extension's members, and what PostgreSQL makes for a range type by itself.
@@ -33,7 +33,7 @@ SELECT (SELECT type || ' ' || identity FROM pg_identify_object(o.classid, o.obji
            -- An extension's comment comes with its version, and that on public with the server's.
            CASE WHEN o.classid <> 'pg_extension'::regclass AND d.description <> 'standard public schema'
                 THEN 'comment ' || d.description END),
-       concat(o.facts), concat(o.code)
+       concat(o.facts), concat(o.code), o.objid || '.' || o.subid
 FROM object o
 LEFT JOIN pg_description d ON (d.classoid, d.objoid, d.objsubid) = (o.classid, o.objid, o.subid)
 WHERE (o.objid >= 16384 OR o.classid = 'pg_namespace'::regclass)

@@ -1,0 +1,209 @@
+package dev.gemel.core.verify;
+
+import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.Control;
+import dev.gemel.core.engine.Inspector;
+import dev.gemel.core.engine.Mender;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Topology;
+import dev.gemel.core.topology.TwinRules;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Compares the twins' schemas and rows while both are being written. */
+public final class Verification {
+    private static final int ATTEMPTS = 4;
+    private static final Duration RETRY = Duration.ofMillis(300);
+
+    private final TwinRules rules;
+    private final Pair<Node> nodes;
+    private final Duration patience;
+    private final Progress progress;
+
+    public interface Progress {
+        /** Tells what is being compared now, and about how many of all rows lie behind. */
+        void at(String subject, long rowsDone, long rowsEstimated);
+    }
+
+    /** @param patience how long to wait, each time, for changes that are on their way */
+    public Verification(Topology topology, Duration patience, Progress progress) {
+        this.rules = topology.twins();
+        this.nodes = new Pair<>(rules.first(), rules.second()).map(topology::node);
+        this.patience = patience;
+        this.progress = progress;
+    }
+
+    public Findings compare() {
+        return run(null);
+    }
+
+    /** Also makes the other twin's differing rows like those of the named one. */
+    public Findings repairFrom(String node) {
+        return run(node);
+    }
+
+    private Findings run(@Nullable String source) {
+        try (Inspector first = nodes.first().openInspector();
+                Inspector second = nodes.second().openInspector();
+                Control firstControl = nodes.first().openControl();
+                Control secondControl = nodes.second().openControl()) {
+            Flow flow = new Flow(rules, new Pair<>(firstControl, secondControl), patience);
+            return new Run(new Pair<>(first, second), flow, source).findings();
+        }
+    }
+
+    private final class Run {
+        private final Pair<Inspector> twins;
+        private final Flow flow;
+        private final @Nullable String source;
+        private final List<Findings.TableFindings> tables = new ArrayList<>();
+        private final List<Problem> unchecked = new ArrayList<>();
+        private long tablesCompared;
+        private long rowsCompared;
+
+        Run(Pair<Inspector> twins, Flow flow, @Nullable String source) {
+            this.twins = twins;
+            this.flow = flow;
+            this.source = source;
+        }
+
+        Findings findings() {
+            flow.pass();
+            if (source != null) {
+                requireFlow();
+            }
+            Map<TableName, Long> sizes = new LinkedHashMap<>(twins.first().tables());
+            sizes.keySet().removeIf(rules::excludes);
+            long estimate = sizes.values().stream().mapToLong(rows -> rows + 1).sum();
+
+            progress.at("schema", 0, estimate);
+            List<String> schema = attempt("the schema", this::schema).orElse(List.of());
+            long done = 0;
+            for (Map.Entry<TableName, Long> table : sizes.entrySet()) {
+                progress.at(table.getKey().toString(), done, estimate);
+                attempt(table.getKey().toString(), () -> rows(table.getKey(), !schema.isEmpty()))
+                        .flatMap(found -> found)
+                        .ifPresent(tables::add);
+                done += table.getValue() + 1;
+            }
+            progress.at("constraints", done, estimate);
+            List<Findings.Broken> violations =
+                    attempt("the constraints", this::violations).orElse(List.of());
+            return new Findings(tablesCompared, rowsCompared, schema, tables, violations, unchecked, flow.stall());
+        }
+
+        private List<String> schema() {
+            return SchemaPicture.lastingDifferences(twins, flow)
+                    // Objects that keep changing are DDL on its way, unless nothing is on its way.
+                    .orElseGet(() -> flow.stall() == null
+                            ? List.of()
+                            : Comparison.schemaDifferences(twins.first(), twins.second()));
+        }
+
+        private Optional<Findings.TableFindings> rows(TableName name, boolean schemaDiffers) {
+            Optional<Table> layout = Comparison.sharedLayout(twins, name);
+            if (layout.isEmpty() && flow.pass()) {
+                layout = Comparison.sharedLayout(twins, name);
+            }
+            if (layout.isEmpty()) {
+                if (twins.both().stream().anyMatch(twin -> twin.table(name).isEmpty())) {
+                    return Optional.empty();
+                }
+                throw new GemelException(
+                        schemaDiffers ? GemelException.Kind.REFUSED : GemelException.Kind.BUSY,
+                        "its columns or its key differ between the twins",
+                        "Make the table's definition alike on both, and verify again.");
+            }
+            Table table = layout.get();
+            TableCheck check = new TableCheck(twins, table, flow, source == null ? null : seen -> repair(table, seen));
+            long rows = Comparison.differingKeys(twins.first(), twins.second(), table, check::examine);
+            if (check.findings().isPresent()
+                    && !Comparison.sharedLayout(twins, name).equals(layout)) {
+                throw new GemelException(GemelException.Kind.BUSY, "it was altered meanwhile", "Verify again.");
+            }
+            tablesCompared++;
+            rowsCompared += rows;
+            return check.findings();
+        }
+
+        private void repair(Table table, List<Sighting> different) {
+            requireFlow();
+            boolean fromFirst = rules.first().equals(source);
+            try (Mender mender = (fromFirst ? nodes.second() : nodes.first()).openMender()) {
+                mender.repair(
+                        table,
+                        different.stream().map(seen -> seen.repair(fromFirst)).toList(),
+                        fromFirst ? nodes.first() : nodes.second());
+            }
+        }
+
+        /** A violation may be half of a conflict whose other half is on its way. */
+        private List<Findings.Broken> violations() {
+            List<Findings.Broken> found = brokenNow();
+            if (found.isEmpty() || !flow.pass()) {
+                return found;
+            }
+            return brokenNow().stream()
+                    .filter(now -> found.stream().anyMatch(before -> lasts(before, now)))
+                    .toList();
+        }
+
+        private List<Findings.Broken> brokenNow() {
+            return twins
+                    .mapAtOnce(twin -> twin.violations().stream()
+                            .map(each -> new Findings.Broken(twin.node(), each))
+                            .toList())
+                    .both()
+                    .stream()
+                    .flatMap(List::stream)
+                    .toList();
+        }
+
+        private void requireFlow() {
+            Problem stall = flow.stall();
+            if (stall != null) {
+                throw new GemelException(
+                        GemelException.Kind.REFUSED,
+                        "cannot repair while " + stall.message()
+                                + ": a repair could undo changes that are not delivered yet",
+                        stall.remedy() + " Then repair again.");
+            }
+        }
+
+        /** What is locked or being altered gets a few tries, and holds back nothing else. */
+        private <T> Optional<T> attempt(String subject, Supplier<T> work) {
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return Optional.of(work.get());
+                } catch (GemelException e) {
+                    if (e.kind() == GemelException.Kind.UNAVAILABLE) {
+                        throw e;
+                    }
+                    if (e.kind() != GemelException.Kind.BUSY || attempt == ATTEMPTS) {
+                        unchecked.add(new Problem(subject + ": " + e.getMessage(), e.remedy()));
+                        return Optional.empty();
+                    }
+                    Flow.sleep(RETRY);
+                }
+            }
+        }
+    }
+
+    private static boolean lasts(Findings.Broken before, Findings.Broken now) {
+        return before.node().equals(now.node())
+                && before.violation().table().equals(now.violation().table())
+                && before.violation().constraint().equals(now.violation().constraint())
+                && !Collections.disjoint(
+                        before.violation().examples(), now.violation().examples());
+    }
+}
