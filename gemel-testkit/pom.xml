@@ -51,6 +51,7 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
+              <skip>${maven.test.skip}</skip>
               <artifactItems>
                 <artifactItem>
                   <groupId>io.zonky.test.postgres</groupId>

@@ -25,6 +25,6 @@ public interface Connector {
     /** Opens a session that speaks the replication protocol. */
     Session openReplication(String purpose, Map<String, String> settings);
 
-    /** The environment in which a libpq program reaches this node, password included. Drop inherited PG variables first. */
+    /** The whole environment in which a libpq program reaches this node, password included. */
     Map<String, String> libpqEnvironment();
 }

@@ -9,6 +9,8 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TimeZone;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
 import org.postgresql.jdbc.PgConnection;
@@ -36,6 +38,14 @@ final class Dial extends Properties {
             PGProperty.GSS_ENC_MODE,
             "krbsrvname",
             PGProperty.KERBEROS_SERVER_NAME);
+
+    /** Held here, since java.util.logging forgets the level of a logger that nobody holds. */
+    private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+    static {
+        // What matters in it also arrives as an exception, and it would bypass the filter for secrets.
+        DRIVER_LOG.setLevel(Level.OFF);
+    }
 
     private final Parameters parameters;
     private final Endpoint endpoint;

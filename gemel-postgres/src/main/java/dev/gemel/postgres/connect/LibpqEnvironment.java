@@ -21,7 +21,8 @@ final class LibpqEnvironment {
     }
 
     Map<String, String> of(List<Endpoint> endpoints, String options) {
-        Map<String, String> environment = new HashMap<>();
+        Map<String, String> environment = new HashMap<>(parameters.environment());
+        environment.keySet().removeIf(name -> name.matches("PG[A-Z].*"));
         Keywords.VARIABLES.forEach((keyword, variable) -> environment.put(variable, parameters.get(keyword)));
         environment.put("PGHOST", endpoints.stream().map(Endpoint::host).collect(joining(",")));
         environment.put("PGHOSTADDR", endpoints.stream().map(Endpoint::address).collect(joining(",")));
@@ -35,7 +36,6 @@ final class LibpqEnvironment {
         environment.put("PGOPTIONS", options);
         environment.put("PGCLIENTENCODING", "UTF8");
         environment.put("PGAPPNAME", "gemel");
-        environment.put("HOME", parameters.home().toString());
         if (endpoints.size() == 1) {
             parameters.password(endpoints.get(0)).ifPresent(password -> environment.put("PGPASSWORD", password));
         }

@@ -13,12 +13,14 @@ final class Parameters {
     private static final int DEFAULT_TIMEOUT_SECONDS = 10;
 
     private final String node;
+    private final Map<String, String> environment;
     private final Path home;
     private final Map<String, String> values;
     private final List<Endpoint> endpoints;
 
     Parameters(String node, String url, Map<String, String> environment) {
         this.node = node;
+        this.environment = environment;
         home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
         values = ConnectionString.parse(node, url);
         String service = values.getOrDefault("service", environment.getOrDefault("PGSERVICE", ""));
@@ -89,8 +91,8 @@ final class Parameters {
         return node;
     }
 
-    Path home() {
-        return home;
+    Map<String, String> environment() {
+        return environment;
     }
 
     /** A keyword's value; empty if it has none. */

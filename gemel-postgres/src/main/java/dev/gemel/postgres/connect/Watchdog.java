@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Looks after one node's backends: tells a working one from a hung one, and ends those that lost connections left
  * behind. Behind a proxy that has gone silent, such a backend would keep its locks, its origin or its slot for ever.
+ * It acts as the login role itself, since a default role cannot see that role's backends.
  */
 final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
@@ -56,6 +57,7 @@ final class Watchdog {
         String working =
                 "SELECT wait_event_type IS DISTINCT FROM 'Client' FROM pg_stat_activity WHERE " + backend.condition();
         try (Session probe = prober.apply(backend.endpoint())) {
+            probe.execute("SET ROLE NONE");
             if (probe.is(working)) {
                 return true;
             }
@@ -102,8 +104,9 @@ final class Watchdog {
             return;
         }
         try {
-            session.execute("SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity WHERE "
-                    + backends.stream().map(Backend::condition).collect(joining(" OR ")));
+            session.execute(
+                    "SELECT set_config('role', 'none', true); SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity WHERE "
+                            + backends.stream().map(Backend::condition).collect(joining(" OR ")));
         } catch (PostgresException e) {
             if (e.isTransient()) {
                 throw e;
