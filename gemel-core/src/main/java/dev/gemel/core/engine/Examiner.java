@@ -12,8 +12,11 @@ public interface Examiner {
 
     boolean isSameDatabase(Examiner other);
 
-    /** Obstacles in the server's settings, and in the twins' settings as they meet this node's tables. */
-    List<Problem> settings(TwinRules rules);
+    /** Obstacles in the server's settings. */
+    List<Problem> settings();
+
+    /** Obstacles in the twins' settings, as they meet this node's tables. */
+    List<Problem> tables(TwinRules rules);
 
     /** Obstacles to a new installation beside the other node's: rights, room, encodings. */
     List<Problem> installing(TwinRules rules, Examiner other);

@@ -5,6 +5,7 @@ import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 
 /** Puts Gemel into a node and takes it out. Every step may be repeated after a crash. */
 public interface Installer extends AutoCloseable {
@@ -22,6 +23,9 @@ public interface Installer extends AutoCloseable {
 
     /** Stops the node's agents, gives up its log and takes a new id. Capture stays on. */
     void retire();
+
+    /** Drops what an earlier installation in this node left in the server, if it is gone from the node itself. */
+    void forget(UUID earlier);
 
     /** Starts the node's log, and holds the state that the log starts from. */
     Snapshot startLog();

@@ -21,8 +21,8 @@ public interface Receiver {
     /** Logs, in both nodes' conflict logs, each row of this node that the source lacks or holds otherwise. */
     long saveUnsent(TwinRules rules, Installer source);
 
-    /** Installs afresh, keeping the conflict log, and gives up all that the node holds to a copy of that kind. */
-    void surrender(TwinRules rules, Order order);
+    /** Gives up all that the node holds, but for the conflict log, to a copy of that kind. */
+    void surrender(Order order);
 
     /**
      * Wipes what an earlier attempt left, copies, and starts to capture this node's changes.

@@ -2,6 +2,7 @@ package dev.gemel.core.setup;
 
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Inspector;
+import dev.gemel.core.engine.Installation;
 import dev.gemel.core.engine.Installer;
 import dev.gemel.core.engine.Receiver;
 import dev.gemel.core.engine.Snapshot;
@@ -9,6 +10,7 @@ import dev.gemel.core.error.GemelException;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
+import dev.gemel.core.verify.Comparison;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -50,6 +52,7 @@ final class Joining {
         Installer target = pair.installer(way.subscriber());
         progress.report(CopyProgress.Phase.INSTALLING);
         target.receiver().order(rules, order);
+        source.installation().map(Installation::publisher).ifPresent(target::forget);
         source.install(rules);
         if (order == Receiver.Order.OVERWRITE) {
             progress.report(CopyProgress.Phase.SAVING);
@@ -58,7 +61,7 @@ final class Joining {
             source.advance(target.generators());
             boolean sameSchema = !target.examiner().someObjects().isEmpty()
                     && Survey.schemaDifferences(pair).isEmpty();
-            target.receiver().surrender(rules, sameSchema ? Receiver.Order.ROWS : Receiver.Order.EVERYTHING);
+            target.receiver().surrender(sameSchema ? Receiver.Order.ROWS : Receiver.Order.EVERYTHING);
         }
         rules.nodes().forEach(store::discard);
         Snapshot.Start copied;

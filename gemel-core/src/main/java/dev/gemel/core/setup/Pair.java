@@ -25,23 +25,23 @@ final class Pair implements AutoCloseable {
 
     private final Topology topology;
     private final Map<String, Installer> installers = new ConcurrentHashMap<>();
-    private final List<Problem> unreachable = new ArrayList<>();
+    private final List<GemelException> failures = new ArrayList<>();
 
     Pair(Topology topology) {
         this.topology = topology;
         // Side by side, so that two nodes that are down cost one timeout.
-        List<CompletableFuture<Optional<Problem>>> attempts = rules().nodes().stream()
+        List<CompletableFuture<Optional<GemelException>>> attempts = rules().nodes().stream()
                 .map(name -> CompletableFuture.supplyAsync(() -> connect(name), Pair::inBackground))
                 .toList();
-        attempts.forEach(attempt -> attempt.join().ifPresent(unreachable::add));
+        attempts.forEach(attempt -> attempt.join().ifPresent(failures::add));
     }
 
-    private Optional<Problem> connect(String name) {
+    private Optional<GemelException> connect(String name) {
         try {
             installers.put(name, topology.node(name).openInstaller());
             return Optional.empty();
         } catch (GemelException e) {
-            return Optional.of(e.problem());
+            return Optional.of(e);
         }
     }
 
@@ -67,15 +67,26 @@ final class Pair implements AutoCloseable {
     }
 
     List<Problem> unreachable() {
-        return List.copyOf(unreachable);
+        return failures.stream()
+                .filter(GemelException::isTransient)
+                .map(GemelException::problem)
+                .toList();
+    }
+
+    /** Why a node that did answer cannot be used. */
+    List<Problem> refusals() {
+        return failures.stream()
+                .filter(e -> !e.isTransient())
+                .map(GemelException::problem)
+                .toList();
     }
 
     boolean isWhole() {
-        return unreachable.isEmpty();
+        return failures.isEmpty();
     }
 
     void requireWhole() {
-        new Findings(unreachable, List.of(), false).require();
+        new Findings(unreachable(), refusals(), false).require();
     }
 
     boolean isOneDatabase() {

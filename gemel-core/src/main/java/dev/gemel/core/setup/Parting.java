@@ -4,6 +4,7 @@ import dev.gemel.core.change.TableName;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,9 @@ import java.util.Map;
 
 /** Takes Gemel out of the twins. */
 final class Parting {
+    private static final int IDLE_POLLS = 20;
+    private static final Duration IDLE_POLL = Duration.ofMillis(100);
+
     private final Pair pair;
     private final Store store;
 
@@ -26,7 +30,7 @@ final class Parting {
         }
         List<String> nodes = pair.isOneDatabase() ? List.of(pair.rules().first()) : pair.reached();
         for (String name : nodes) {
-            if (!pair.installer(name).tryLock() || pair.examiner(name).hasAgents()) {
+            if (!becomesIdle(name)) {
                 throw new GemelException(
                         GemelException.Kind.REFUSED,
                         "node " + name + ": Gemel is running on it",
@@ -36,7 +40,7 @@ final class Parting {
         Map<String, Map<TableName, Long>> used = new HashMap<>();
         nodes.forEach(name -> used.put(name, pair.installer(name).generators()));
         List<Problem> left = new ArrayList<>();
-        for (Problem problem : pair.unreachable()) {
+        for (Problem problem : new Findings(pair.unreachable(), pair.refusals(), false).obstacles()) {
             left.add(new Problem(
                     problem.message()
                             + "; Gemel is still installed there, and keeps that server from releasing its log",
@@ -51,5 +55,16 @@ final class Parting {
         }
         pair.rules().nodes().forEach(store::discard);
         return left;
+    }
+
+    /** A server takes a moment to notice that a process is gone. */
+    private boolean becomesIdle(String name) {
+        for (int i = 0; i < IDLE_POLLS; i++) {
+            if (pair.installer(name).tryLock() && !pair.examiner(name).hasAgents()) {
+                return true;
+            }
+            Pair.pause(IDLE_POLL);
+        }
+        return false;
     }
 }

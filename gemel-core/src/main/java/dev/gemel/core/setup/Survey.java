@@ -11,10 +11,12 @@ import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
+import dev.gemel.core.verify.Comparison;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One look at both twins: what is left to do, and everything that stands in its way. Changes nothing. */
 final class Survey {
@@ -31,6 +33,7 @@ final class Survey {
     Survey(Pair pair, Store store) {
         this.pair = pair;
         this.rules = pair.rules();
+        refusals.addAll(pair.refusals());
         refusals.addAll(store.obstacles());
         for (String name : pair.reached()) {
             attempt(() -> examine(name));
@@ -47,8 +50,14 @@ final class Survey {
         List<Problem> unfitness = pair.examiner(name).unfitness();
         refusals.addAll(unfitness);
         if (unfitness.isEmpty()) {
-            refusals.addAll(pair.examiner(name).settings(rules));
-            pair.installer(name).installation().ifPresent(found -> note(name, found));
+            refusals.addAll(pair.examiner(name).settings());
+            Optional<Installation> found = pair.installer(name).installation();
+            found.ifPresent(installation -> note(name, installation));
+            // A table that was made later must not keep working twins from starting; the notes name it.
+            if (found.filter(working -> working.ready() && working.hasSettingsOf(rules))
+                    .isEmpty()) {
+                refusals.addAll(pair.examiner(name).tables(rules));
+            }
             fit.add(name);
         }
     }

@@ -12,6 +12,7 @@ import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,9 +67,24 @@ public final class TwinSetup {
     public List<String> notes() {
         try (Pair pair = new Pair(topology)) {
             return pair.reached().stream()
-                    .flatMap(name -> pair.examiner(name).notes().stream())
+                    .flatMap(name -> Stream.concat(pair.examiner(name).notes().stream(), lateFaults(pair, name)))
                     .distinct()
                     .toList();
+        }
+    }
+
+    private Stream<String> lateFaults(Pair pair, String name) {
+        try {
+            return pair
+                    .installer(name)
+                    .installation()
+                    .filter(found -> found.ready() && found.hasSettingsOf(rules))
+                    .stream()
+                    .flatMap(found -> pair.examiner(name).tables(rules).stream())
+                    .map(problem -> problem.message() + ". " + problem.remedy());
+        } catch (GemelException e) {
+            LOG.debug("The check reports this as an obstacle", e);
+            return Stream.empty();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.gemel.postgres.connect;
 
 import dev.gemel.core.error.GemelException;
+import java.util.List;
 
 /** The advisory locks that let one agent of a kind run at a time. They last as long as their session. */
 public final class Locks {
@@ -25,6 +26,14 @@ public final class Locks {
                 SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2
                     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
                     AND classid::bigint = ? AND objid::bigint = ?)""", SPACE, key(name));
+    }
+
+    /** The other sessions that hold any of Gemel's locks in this database, by process id. */
+    public static List<Integer> holders(Session session) {
+        return session.query("""
+                SELECT DISTINCT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2
+                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                    AND classid::bigint = ? AND pid <> pg_backend_pid()""", row -> row.getInt(1), SPACE);
     }
 
     private static int key(String name) {

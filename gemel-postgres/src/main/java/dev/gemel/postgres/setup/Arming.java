@@ -1,0 +1,79 @@
+package dev.gemel.postgres.setup;
+
+import dev.gemel.core.topology.TwinRules;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.install.Scripts;
+import java.util.List;
+import java.util.Map;
+
+/** Arms a database that is in use: one table or sequence to a transaction, none of which waits for long. */
+final class Arming {
+    private final Session session;
+    private final Patience patience;
+
+    Arming(Session session) {
+        this.session = session;
+        this.patience = new Patience(session);
+    }
+
+    /** The event triggers come first, so that they arm whatever is created meanwhile. */
+    void armAll() {
+        patience.inTransaction("create the event triggers", () -> Scripts.enableCapture(session));
+        each("SELECT relid::oid, relid FROM gemel.unarmed() relid", "gemel.arm");
+        each("SELECT seqrelid, seqrelid::regclass FROM pg_sequence ORDER BY 1", "gemel.arm_user_sequence");
+    }
+
+    private void each(String query, String function) {
+        List<Map.Entry<Long, String>> relations =
+                session.query(query, row -> Map.entry(row.getLong(1), row.getString(2)));
+        for (Map.Entry<Long, String> relation : relations) {
+            patience.inTransaction(
+                    "arm " + relation.getValue(),
+                    () -> session.execute(
+                            "SET LOCAL synchronous_commit = off; SELECT " + function + "(" + relation.getKey() + ")"));
+        }
+    }
+
+    /** One transaction, so that the settings are never ahead of the tables. */
+    void reconfigure(TwinRules rules, boolean recheck) {
+        patience.inTransaction("apply the changed settings", () -> {
+            List<String> before = replicated(session);
+            new NodeRecord(session).setSettings(rules);
+            session.update("SELECT count(gemel.arm(relid)) FROM gemel.unarmed() relid");
+            if (recheck) {
+                session.update(
+                        "INSERT INTO gemel.recheck (relid, trust)"
+                                + " SELECT relid, 0 FROM (SELECT relid FROM gemel.replicated EXCEPT SELECT unnest(?::oid[])) r",
+                        before);
+            }
+        });
+    }
+
+    /** The oids of the tables whose rows replicate. */
+    static List<String> replicated(Session session) {
+        return session.query("SELECT relid FROM gemel.replicated", row -> row.getString(1));
+    }
+
+    /** A dump shows identities and sequences as Gemel has set them. This notes what their owners had chosen. */
+    void inheritOriginals(Session source) {
+        session.execute("DELETE FROM gemel.armed; DELETE FROM gemel.sequence");
+        for (List<String> table : source.query("""
+                SELECT ARRAY[a.relid::text, own_identity::text, i.indexrelid::regclass::text]
+                FROM gemel.armed a LEFT JOIN pg_index i ON i.indexrelid = own_index
+                WHERE own_identity IS NOT NULL""", row -> Session.texts(row, 1))) {
+            session.update("""
+                    INSERT INTO gemel.armed (relid, schema, name, columns, own_identity, own_index)
+                    SELECT oid, '', '', '{}', ?::"char", to_regclass(?) FROM pg_class WHERE oid = to_regclass(?)""", table.get(1), table.get(2), table.get(0));
+        }
+        for (List<String> sequence : source.query(
+                "SELECT ARRAY[relid::text, increment::text, start::text] FROM gemel.sequence",
+                row -> Session.texts(row, 1))) {
+            session.update(
+                    "SELECT gemel.arm_sequence_copy(seqrelid, ?::bigint, ?::bigint) FROM pg_sequence"
+                            + " WHERE seqrelid = to_regclass(?)",
+                    sequence.get(1),
+                    sequence.get(2),
+                    sequence.get(0));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.gemel.postgres.setup;
+
+import dev.gemel.core.change.TableName;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
+import dev.gemel.postgres.snapshot.SequenceValue;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Reads how far a node's sequences have come, and moves them past another node's. Those that cycle are left alone. */
+final class Generators {
+    private final Session session;
+
+    Generators(Session session) {
+        this.session = session;
+    }
+
+    Map<TableName, Long> used() {
+        Map<TableName, Long> used = new HashMap<>();
+        for (SequenceValue value : SequenceValue.read(session)) {
+            if (!value.cycles()) {
+                value.used().ifPresent(last -> used.put(value.name(), last));
+            }
+        }
+        return used;
+    }
+
+    void advance(Map<TableName, Long> others) {
+        boolean installed = session.is("SELECT to_regclass('gemel.sequence') IS NOT NULL");
+        for (SequenceValue own : SequenceValue.read(session)) {
+            Long past = others.get(own.name());
+            if (past != null && !own.cycles() && own.hasYetToPass(past)) {
+                new Patience(session).inTransaction("advance " + own.name(), () -> advance(own, past, installed));
+            }
+        }
+    }
+
+    private void advance(SequenceValue own, long past, boolean installed) {
+        String name = Sql.name(own.name());
+        if (installed && session.is("SELECT true FROM gemel.sequence WHERE relid = ?::regclass", name)) {
+            session.update("SELECT gemel.advance_sequence(?::regclass, ?)", name, past * Long.signum(own.increment()));
+        } else {
+            // The ALTER keeps nextval out, so that the sequence cannot be set back.
+            session.execute("ALTER SEQUENCE " + name + " NO CYCLE");
+            session.update(
+                    "SELECT setval(seqrelid, v) FROM pg_sequence, (VALUES (?)) past (v) WHERE seqrelid = ?::regclass"
+                            + " AND v BETWEEN seqmin AND seqmax"
+                            + " AND coalesce(sign(v - pg_sequence_last_value(seqrelid)::numeric) = sign(seqincrement), true)",
+                    past,
+                    name);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.gemel.postgres.setup;
+
+import dev.gemel.core.engine.Examiner;
+import dev.gemel.core.engine.Installation;
+import dev.gemel.core.engine.Installer;
+import dev.gemel.core.engine.Receiver;
+import dev.gemel.core.engine.Snapshot;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.setup.CopyProgress;
+import dev.gemel.core.topology.TwinRules;
+import dev.gemel.postgres.connect.Connector;
+import dev.gemel.postgres.connect.RunAs;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.snapshot.EagerTriggers;
+import dev.gemel.postgres.snapshot.ExportedSnapshot;
+import dev.gemel.postgres.snapshot.FirstCopy;
+import dev.gemel.postgres.snapshot.UserObjects;
+import java.util.List;
+import java.util.Map;
+
+/** Makes a node the target of a {@link FirstCopy}: fences it, wipes it, and arms it afterwards. */
+final class PostgresReceiver implements Receiver {
+
+    private final PostgresInstaller installer;
+    private final Connector connector;
+    private final Session session;
+    private final NodeRecord record;
+    private final Fence fence;
+
+    PostgresReceiver(PostgresInstaller installer, Connector connector, Session session) {
+        this.installer = installer;
+        this.connector = connector;
+        this.session = session;
+        this.record = new NodeRecord(session);
+        this.fence = new Fence(session);
+    }
+
+    @Override
+    public void order(TwinRules rules, Order order) {
+        boolean resumed = record.read().map(Installation::awaited).isPresent();
+        new Patience(session).inTransaction("install", () -> {
+            record.provide(rules);
+            if (!resumed) {
+                fence.raise(order);
+                if (order == Order.OVERWRITE) {
+                    record.setState("copying");
+                }
+            }
+        });
+        if (order == Order.OVERWRITE) {
+            record.stopAgents();
+        }
+        fence.coverTables();
+        // Only now is it certain that all which the node will hold comes from the copy, and may be wiped.
+        if (!resumed && order != Order.OVERWRITE) {
+            requireEmpty(rules, order);
+            record.setState("copying");
+        }
+        installer.retire();
+    }
+
+    private void requireEmpty(TwinRules rules, Order order) {
+        Examiner examiner = installer.examiner();
+        List<?> found = order == Order.ROWS ? examiner.filledTables(rules) : examiner.someObjects();
+        if (!found.isEmpty()) {
+            installer.uninstall(Map.of());
+            throw new GemelException(
+                    GemelException.Kind.REFUSED,
+                    "node " + session.node() + " is no longer empty: someone has just written " + found.get(0),
+                    "Keep writers away from the second twin until set-up is done.");
+        }
+    }
+
+    @Override
+    public long saveUnsent(TwinRules rules, Installer source) {
+        try (Session own = openQuiet("copy", Map.of("session_replication_role", "replica"))) {
+            return new UnsentRows(connector, own, ((PostgresInstaller) source).connector()).save(rules);
+        }
+    }
+
+    @Override
+    public void surrender(Order order) {
+        fence.reorder(order);
+    }
+
+    @Override
+    public void copy(Snapshot source, boolean holdSchema, CopyProgress progress) {
+        ExportedSnapshot snapshot = (ExportedSnapshot) source;
+        boolean withSchema = fence.order() == Order.EVERYTHING;
+        // A killed process may have left a statement running.
+        session.update("SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity"
+                + " WHERE datname = current_database() AND usename = session_user AND application_name = 'gemel copy'");
+        if (withSchema) {
+            UserObjects.drop(session, fence.kept());
+        } else {
+            emptyTables();
+        }
+        try (FirstCopy copy = new FirstCopy(snapshot, () -> openQuiet("copy", FirstCopy.SETTINGS), progress)) {
+            copy.copy(new FirstCopy.Scope(
+                    Arming.replicated(snapshot.session()),
+                    withSchema,
+                    holdSchema,
+                    creator -> new Fence(creator).coverNewTables()));
+            Arming arming = new Arming(session);
+            if (withSchema) {
+                arming.inheritOriginals(snapshot.session());
+            }
+            arming.armAll();
+            copy.finish();
+        }
+    }
+
+    /** TRUNCATE cannot empty a table that others refer to unless it takes those too, nor be kept from firing triggers. */
+    private void emptyTables() {
+        record Filled(String name, boolean plain) {}
+        List<Filled> tables = session.query("""
+                SELECT relid::regclass,
+                       NOT EXISTS (SELECT FROM pg_constraint WHERE confrelid = relid)
+                       AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relid AND tgenabled IN ('A', 'R')
+                                       AND NOT starts_with(tgname, 'gemel_'))
+                FROM gemel.replicated WHERE pg_relation_size(relid) > 0""", row -> new Filled(row.getString(1), row.getBoolean(2)));
+        for (Filled table : tables) {
+            session.inTransaction(() -> {
+                if (table.plain()) {
+                    session.execute("TRUNCATE ONLY " + table.name());
+                } else {
+                    deleteRows(table.name());
+                }
+            });
+        }
+    }
+
+    private void deleteRows(String table) {
+
+        EagerTriggers.without(session, table, () -> {
+            String delete = "DELETE FROM ONLY " + table;
+            RunAs runAs = new RunAs(session);
+            session.execute("SET LOCAL gemel.applying = on");
+            runAs.writerOf(session.number("SELECT ?::regclass::oid::bigint", table))
+                    .ifPresentOrElse(writer -> runAs.execute(writer, delete, Map.of()), () -> session.execute(delete));
+            runAs.release();
+        });
+    }
+
+    private Session openQuiet(String purpose, Map<String, String> settings) {
+        Session opened = connector.open(purpose, settings);
+        opened.execute("SELECT gemel.quiet(true)");
+        return opened;
+    }
+}

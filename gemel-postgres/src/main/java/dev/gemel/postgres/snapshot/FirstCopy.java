@@ -1,0 +1,139 @@
+package dev.gemel.postgres.snapshot;
+
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.setup.CopyProgress;
+import dev.gemel.postgres.connect.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One attempt to copy a snapshot into a target that nobody else writes. It knows nothing of twins. */
+public final class FirstCopy implements AutoCloseable {
+    /** What the target's sessions need. Commits need no flush: the one that ends set-up flushes them all. */
+    public static final Map<String, String> SETTINGS = Map.of(
+            "session_replication_role", "replica",
+            "check_function_bodies", "off",
+            "xmloption", "content",
+            "synchronous_commit", "off");
+
+    private final ExportedSnapshot source;
+
+    private final CopyProgress progress;
+    private final Session session;
+    private final SourceWatch watch;
+    private final RowCopy rows;
+    private final Finishing finishing;
+    private Runnable lastOfAll = () -> {};
+
+    /**
+     * What to copy.
+     *
+     * @param relids the source's tables whose rows are copied
+     * @param withSchema false if the target has the tables already, with no rows
+     * @param holdSchema whether the source's tables stay locked against schema changes until the snapshot closes
+     * @param guard called in each transaction that creates tables on the target, before it commits
+     */
+    public record Scope(List<String> relids, boolean withSchema, boolean holdSchema, Consumer<Session> guard) {}
+
+    /** The target's sessions must have the {@link #SETTINGS}. */
+    public FirstCopy(ExportedSnapshot source, Supplier<Session> target, CopyProgress progress) {
+        this.source = source;
+
+        this.progress = progress;
+        this.session = target.get();
+        this.watch = new SourceWatch(source);
+        this.rows = new RowCopy(source, target, progress);
+        this.finishing = new Finishing(target);
+    }
+
+    /** Fails as BUSY if a schema change on the source spoiled the snapshot. */
+    public void copy(Scope scope) {
+        try {
+            progress.report(CopyProgress.Phase.SCHEMA);
+            List<SourceTable> tables = SourceTable.read(source.session(), scope.relids());
+            if (scope.holdSchema()) {
+                watch.hold(tables);
+            }
+            List<SequenceValue> sequences = readSequences();
+            if (scope.withSchema()) {
+                copyAll(tables, sequences, scope.guard());
+            } else {
+                copyRows(tables, sequences);
+            }
+            Finishing.refreshViews(source.session(), session);
+        } catch (GemelException e) {
+            // Whatever went wrong may have come from a schema change, and then trying again helps.
+            if (!e.isTransient()) {
+                watch.requireSameDefinitions();
+            }
+            throw e;
+        }
+    }
+
+    /** Creates the users' event triggers, which would fire for any DDL that the caller still had to do. */
+    public void finish() {
+        lastOfAll.run();
+    }
+
+    private List<SequenceValue> readSequences() {
+        try (Session reader = source.connector().open("snapshot")) {
+            return SequenceValue.read(reader);
+        }
+    }
+
+    private void copyRows(List<SourceTable> tables, List<SequenceValue> sequences) {
+        rows.copy(tables, session);
+        watch.requireSameTypes();
+        SequenceValue.write(session, sequences);
+        rows.report(CopyProgress.Phase.INDEXES);
+        finishing.analyze(tables);
+    }
+
+    private void copyAll(List<SourceTable> tables, List<SequenceValue> sequences, Consumer<Session> guard) {
+        SchemaRestore restore = new SchemaRestore(source.session(), session);
+        restore.copySchemas();
+        if (!UserObjects.needDump(source.session())) {
+            return;
+        }
+        PgDump pgDump = PgDump.find(source.connector(), source.session().majorVersion());
+        List<DumpEntry> before;
+        List<DumpEntry> after;
+        try (PgDump.Running preData = pgDump.start(source.name(), "pre-data");
+                PgDump.Running postData = pgDump.start(source.name(), "post-data")) {
+            before = wanted(preData.entries());
+            after = wanted(postData.entries());
+        }
+        watch.requireSameDefinitions();
+        List<DumpEntry> all = Stream.concat(before.stream(), after.stream()).toList();
+        restore.prepare(all);
+        restore.apply(only(before, entry -> !entry.isPrivileges()), guard);
+        UserObjects.emptyExtensionTables(session, tables);
+        rows.copy(tables, session);
+        watch.requireSameTypes();
+        SequenceValue.write(session, sequences);
+        rows.report(CopyProgress.Phase.INDEXES);
+        List<DumpEntry> definitions = only(after, entry -> !entry.isPrivileges() && !entry.isEventTrigger());
+        List<DumpEntry> rest = finishing.buildIndexes(definitions, restore);
+        finishing.analyze(tables);
+        restore.apply(rest, guard);
+        restore.apply(only(all, DumpEntry::isPrivileges), unused -> {});
+        restore.copySchemas();
+        lastOfAll = () -> restore.apply(only(after, DumpEntry::isEventTrigger), unused -> {});
+    }
+
+    private static List<DumpEntry> wanted(List<DumpEntry> entries) {
+        return only(entries, entry -> !entry.isGemels() && !entry.isAboutSchema());
+    }
+
+    private static List<DumpEntry> only(List<DumpEntry> entries, Predicate<DumpEntry> test) {
+        return entries.stream().filter(test).toList();
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

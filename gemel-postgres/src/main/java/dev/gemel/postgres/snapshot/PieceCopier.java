@@ -1,0 +1,110 @@
+package dev.gemel.postgres.snapshot;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.error.GemelException;
+import dev.gemel.postgres.connect.PostgresException;
+import dev.gemel.postgres.connect.RunAs;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Copies pieces of tables, each in a transaction of its own on both nodes. */
+final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
+    private static final String STAGE = "pg_temp.gemel_stage";
+
+    private final ExportedSnapshot snapshot;
+    private final Session source;
+    private final Session target;
+    private final LongConsumer counter;
+
+    private PieceCopier(ExportedSnapshot snapshot, Session source, Session target, LongConsumer counter) {
+        this.snapshot = snapshot;
+        this.source = source;
+        this.target = target;
+        this.counter = counter;
+    }
+
+    static PieceCopier open(ExportedSnapshot snapshot, Supplier<Session> target, LongConsumer counter) {
+        Session source = snapshot.connector().open("snapshot");
+        try {
+            return new PieceCopier(snapshot, source, target.get(), counter);
+        } catch (RuntimeException e) {
+            source.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void work(RowCopy.Piece piece) {
+        SourceTable table = piece.table();
+        try {
+            snapshot.enter(source);
+            SourceWatch.lockUnchanged(source, table);
+            target.begin();
+            EagerTriggers.without(
+                    target,
+                    Sql.name(table.name()),
+                    () -> piece.writer()
+                            .ifPresentOrElse(role -> copyAs(role, table), () -> copy(table, piece.condition())));
+            target.commit();
+        } catch (PostgresException e) {
+            throw new GemelException(e.kind(), "copying table " + table.name() + ": " + e.getMessage(), e.remedy(), e);
+        }
+    }
+
+    private void copy(SourceTable table, String condition) {
+        String format = table.portable() ? " (FORMAT binary)" : "";
+        String rows = condition.isEmpty()
+                ? table.withColumns()
+                : "(SELECT " + table.quotedColumns() + " FROM ONLY " + Sql.name(table.name()) + " WHERE " + condition
+                        + ")";
+        stream("COPY " + rows + " TO STDOUT" + format, "COPY " + table.withColumns() + " FROM STDIN" + format);
+    }
+
+    /** COPY cannot run inside a function, so the text goes to a table with no code, and the role takes it from there. */
+    private void copyAs(String role, SourceTable table) {
+        List<String> types = target.query("""
+                SELECT format_type(atttypid, atttypmod) FROM unnest(?::name[]) WITH ORDINALITY c (attname, place)
+                JOIN pg_attribute USING (attname) WHERE attrelid = ?::regclass ORDER BY place""", row -> row.getString(1), table.columns(), Sql.name(table.name()));
+        target.execute("CREATE TABLE " + STAGE + " (" + list(types.size(), i -> "c" + i + " text")
+                + "); GRANT SELECT ON " + STAGE + " TO " + Sql.name(role));
+        stream("COPY " + table.withColumns() + " TO STDOUT", "COPY " + STAGE + " FROM STDIN");
+        RunAs runAs = new RunAs(target);
+        runAs.execute(
+                role,
+                "INSERT INTO " + table.withColumns() + " OVERRIDING SYSTEM VALUE SELECT "
+                        + list(types.size(), i -> "c" + i + "::" + types.get(i)) + " FROM " + STAGE,
+                // Users' functions often leave names to the path that their application has.
+                Map.of("search_path", "pg_catalog, " + Sql.name(table.name().schema()) + ", public, pg_temp"));
+        runAs.release();
+        target.execute("DROP TABLE " + STAGE);
+    }
+
+    private static String list(int count, IntFunction<String> item) {
+        return IntStream.range(0, count).mapToObj(item).collect(joining(", "));
+    }
+
+    /** Ends the source's transaction as soon as it can, to let go of the table's lock. */
+    private void stream(String from, String into) {
+        CopyStream.pass(source, from, target, into, counter);
+        source.rollback();
+    }
+
+    @Override
+    public void abort() {
+        source.abort();
+        target.abort();
+    }
+
+    @Override
+    public void close() {
+        source.close();
+        target.close();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.gemel.postgres.snapshot;
+
+import dev.gemel.core.setup.CopyProgress;
+import dev.gemel.postgres.connect.RunAs;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Cuts the tables into pieces, has them copied side by side, and counts the rows. */
+final class RowCopy {
+    private static final long LEAST_PIECE_PAGES = 4_096;
+    private static final long MOST_PIECE_PAGES = 131_072;
+
+    private final ExportedSnapshot source;
+    private final Supplier<Session> target;
+    private final CopyProgress progress;
+    private long rowsDone;
+    private long rowsEstimated;
+
+    /**
+     * What one transaction copies.
+     *
+     * @param condition selects a range of pages; empty for the whole table
+     * @param writer the role to write as; empty for Gemel's own
+     */
+    record Piece(SourceTable table, String condition, Optional<String> writer) {}
+
+    RowCopy(ExportedSnapshot source, Supplier<Session> target, CopyProgress progress) {
+        this.source = source;
+        this.target = target;
+        this.progress = progress;
+    }
+
+    void copy(List<SourceTable> tables, Session onTarget) {
+        rowsEstimated = tables.stream().mapToLong(SourceTable::rows).sum();
+        count(0);
+
+        List<Piece> pieces = new ArrayList<>();
+        for (SourceTable table : tables) {
+
+            if (table.hasCode()) {
+                long relid = onTarget.number("SELECT ?::regclass::oid::bigint", Sql.name(table.name()));
+                pieces.add(new Piece(table, "", new RunAs(onTarget).writerOf(relid)));
+            } else {
+                ranges(table.pages()).forEach(condition -> pieces.add(new Piece(table, condition, Optional.empty())));
+            }
+        }
+        Workers.run(pieces, () -> PieceCopier.open(source, target, this::count));
+    }
+
+    synchronized void report(CopyProgress.Phase phase) {
+        progress.report(phase, rowsDone, rowsDone);
+    }
+
+    private synchronized void count(long rows) {
+        rowsDone += rows;
+        progress.report(CopyProgress.Phase.ROWS, rowsDone, Math.max(rowsDone, rowsEstimated));
+    }
+
+    /** The last range is open, since the table may have grown between the snapshot's rows and its measuring. */
+    static List<String> ranges(long pages) {
+        long count = Math.max(Math.min(Workers.COUNT, pages / LEAST_PIECE_PAGES), pages / MOST_PIECE_PAGES);
+        if (count < 2) {
+            return List.of("");
+        }
+        List<String> ranges = new ArrayList<>();
+        for (long i = 0; i < count; i++) {
+            ranges.add("ctid >= '(" + pages * i / count + ",0)'"
+                    + (i == count - 1 ? "" : " AND ctid < '(" + pages * (i + 1) / count + ",0)'"));
+        }
+        return ranges;
+    }
+}
