@@ -9,7 +9,22 @@ import java.util.List;
 /** Puts Gemel's objects into a node's database, and takes them out. Slots and origins are not its business. */
 public final class Scripts {
     private static final List<String> FILES = List.of(
-            "tables.sql", "notes.sql", "keys.sql", "tombstones.sql", "arming.sql", "sequences.sql", "rights.sql");
+            "tables.sql",
+            "notes.sql",
+            "keys.sql",
+            "tombstones.sql",
+            "arming.sql",
+            "sequences.sql",
+            "run_as.sql",
+            "events.sql",
+            "statement.sql",
+            "guard.sql",
+            "definition.sql",
+            "reload.sql",
+            "effects.sql",
+            "capture.sql",
+            "checkup.sql",
+            "rights.sql");
 
     private Scripts() {}
 

@@ -18,8 +18,11 @@ CREATE TABLE gemel.armed (
     columns name[] NOT NULL,
     -- The owner's replica identity, and its index, while Gemel has put FULL in its place.
     own_identity "char",
-    own_index regclass
+    own_index regclass,
+    -- A dropped index no longer says whose it was. Its name outlasts REINDEX CONCURRENTLY, which its OID does not.
+    key_index name
 );
+CREATE INDEX armed_by_key_index ON gemel.armed (schema, key_index);
 
 -- Puts back an identity that FULL replaced.
 CREATE FUNCTION gemel.identity_clause(known gemel.armed) RETURNS text
@@ -65,6 +68,7 @@ BEGIN
     FROM pg_attribute WHERE attrelid = target AND attnum > 0;
     key := gemel.key_of(target);
     SELECT * INTO key_index FROM pg_index WHERE indexrelid = (SELECT gemel.key_index(target));
+    known.key_index := (SELECT relname FROM pg_class WHERE oid = key_index.indexrelid);
 
     IF identity <> 'f' THEN
         known.own_identity := NULL;
@@ -124,6 +128,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     plan record;
     known gemel.armed;
+    key_was oid := gemel.key_index(target);
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_class WHERE oid = target AND relkind = 'r' AND relnamespace <> 'gemel'::regnamespace) THEN
         RETURN;
@@ -141,7 +146,7 @@ BEGIN
     IF NOT EXISTS (SELECT FROM gemel.armed a WHERE a.relid = target AND a = known) THEN
         INSERT INTO gemel.armed SELECT known.* ON CONFLICT (relid) DO UPDATE
         SET schema = known.schema, name = known.name, columns = known.columns,
-            own_identity = known.own_identity, own_index = known.own_index;
+            own_identity = known.own_identity, own_index = known.own_index, key_index = known.key_index;
     END IF;
     IF plan.publication = 'gemel' THEN
         DELETE FROM gemel.alert WHERE subject = 'virtual column ' || target;
@@ -153,10 +158,9 @@ BEGIN
             ' then run `gemel verify --repair`.')
         ON CONFLICT DO NOTHING;
     END IF;
-    -- Giving back the owner's identity index may have changed which key counts.
-    IF array_to_string(plan.steps, ' ') LIKE '%REPLICA IDENTITY%'
-            AND (gemel.arming(target, wanted, false)).steps <> '{}' THEN
-        PERFORM gemel.run_own(VARIADIC (gemel.arming(target, wanted, true)).steps);
+    -- FULL unmarks the owner's identity index, and giving it back marks it again, so another key may count now.
+    IF gemel.key_index(target) IS DISTINCT FROM key_was THEN
+        PERFORM gemel.set_armed(target, true);
     END IF;
 END $$;
 
