@@ -1,8 +1,10 @@
 package dev.gemel.core.agent;
 
+import dev.gemel.core.keys.SequenceKeeper;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
+import dev.gemel.core.verify.Rechecker;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +29,8 @@ public final class Replicator implements AutoCloseable {
             });
             agents.add(new DistributionAgent(subscription, topology, store, custody, clock));
         }
+        agents.add(new Rechecker(topology));
+        agents.add(new SequenceKeeper(topology));
         supervisors = agents.stream().map(Supervisor::new).toList();
     }
 

@@ -51,6 +51,16 @@ record Edit(@Nullable Row before, @Nullable Row after, boolean load, Stamp stamp
                 && !table.keyOf(before).equals(table.keyOf(after));
     }
 
+    /** The first half of a key change. */
+    Edit removal() {
+        return new Edit(before, null, false, stamp, ordinal);
+    }
+
+    /** The second half. */
+    Edit insertion(Row row) {
+        return new Edit(null, row, false, stamp, ordinal);
+    }
+
     Place place() {
         return new Place(stamp.position(), ordinal);
     }

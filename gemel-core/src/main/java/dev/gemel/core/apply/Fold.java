@@ -118,10 +118,10 @@ final class Fold {
         for (Edit edit : edits) {
             if (edit.changesKey(shape)) {
                 if (isLeft(requireNonNull(edit.before()))) {
-                    left.add(new Edit(edit.before(), null, false, edit.stamp(), edit.ordinal()));
+                    left.add(edit.removal());
                 }
                 if (isLeft(edit.row())) {
-                    left.add(new Edit(null, edit.after(), false, edit.stamp(), edit.ordinal()));
+                    left.add(edit.insertion(edit.row()));
                 }
             } else if (isLeft(edit.row())) {
                 left.add(edit);

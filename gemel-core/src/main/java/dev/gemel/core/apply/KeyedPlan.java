@@ -72,14 +72,7 @@ final class KeyedPlan implements Plan {
                 Slot from = slot(before);
                 Row former = rule.isContested(edit.stamp(), from.local) ? null : from.row;
                 remove(from, edit.stamp());
-                put(
-                        slot(after),
-                        new Edit(
-                                null,
-                                former == null ? after : after.over(former),
-                                false,
-                                edit.stamp(),
-                                edit.ordinal()));
+                put(slot(after), edit.insertion(former == null ? after : after.over(former)));
             } else {
                 put(slot(after), edit);
             }

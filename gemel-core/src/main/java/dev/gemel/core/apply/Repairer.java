@@ -11,12 +11,13 @@ import dev.gemel.core.engine.RowReader;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.engine.TargetTable;
 import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
 import dev.gemel.core.twin.ConflictRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** Makes keys on one twin hold what the other holds, wherever neither has moved since they were seen to differ. */
 public final class Repairer implements Mender {
@@ -24,19 +25,20 @@ public final class Repairer implements Mender {
     private static final int KEYS_AT_ONCE = 2000;
 
     private final String node;
-    private final Supplier<Target> targets;
+    private final Function<Subscription, Target> targets;
 
     /** Opens a target for each call, so that the node's one origin for repairs is not held for long. */
-    public Repairer(String node, Supplier<Target> targets) {
+    public Repairer(String node, Function<Subscription, Target> targets) {
         this.node = node;
         this.targets = targets;
     }
 
     @Override
     public int repair(Table table, List<Repair> repairs, Node source) {
-        ConflictRule rule = new ConflictRule(TwinRules.of(source.name(), node), node);
+        TwinRules twins = TwinRules.of(source.name(), node);
+        ConflictRule rule = new ConflictRule(twins, node);
         int written = 0;
-        try (Target target = targets.get();
+        try (Target target = targets.apply(twins.into(node));
                 RowReader reader = source.openRowReader()) {
             for (int from = 0; from < repairs.size(); from += KEYS_AT_ONCE) {
                 written += repairSome(

@@ -125,16 +125,23 @@ final class RowWriter {
 
     /** Of two rows that claim one unique value, the later stays. Returns false if that is not the trouble. */
     private boolean settleDuplicate(TargetTable table, Edit edit) {
-        List<Row> rows = plan(table, List.of(edit)).rows();
-        if (rows.isEmpty()) {
+        Table shape = table.shape();
+        Optional<Row> planned = plan(table, List.of(edit)).rows().stream()
+                .filter(each -> shape.keyOf(each).equals(shape.keyOf(edit.row())))
+                .findFirst();
+        if (planned.isEmpty()) {
             return false;
         }
-        Row row = rows.get(0);
-        Table shape = table.shape();
-        Row before = edit.before();
+        Row row = planned.get();
+        if (edit.changesKey(shape)) {
+            // The old row is a rival too if a later local write keeps it.
+            writeCarefully(table, List.of(edit.removal()));
+            writeCarefully(table, List.of(edit.insertion(row)));
+            return true;
+        }
         List<Held> rivals = table.rivals(row).stream()
-                .filter(rival ->
-                        before == null || !shape.keyOf(before).equals(shape.keyOf(requireNonNull(rival.row()))))
+                .filter(rival -> (shape.keyless() && edit.before() == null)
+                        || !shape.keyOf(row).equals(shape.keyOf(requireNonNull(rival.row()))))
                 .toList();
         if (rivals.isEmpty()
                 || (table.traits().altered()
@@ -160,10 +167,8 @@ final class RowWriter {
     /** The source will evict the losing row when the winner reaches it, so its earlier version goes here too. */
     private void drop(TargetTable table, Edit edit, Row row, Row winner) {
         Table shape = table.shape();
-        Row before = edit.before();
-        if (before != null) {
-            plan(table, List.of(new Edit(before, null, false, edit.stamp(), edit.ordinal())))
-                    .write(target);
+        if (edit.before() != null) {
+            plan(table, List.of(edit.removal())).write(target);
         }
         target.log(List.of(Eviction.entry(rule, shape, false, row, winner)), false);
         table.recheck(List.of(shape.keyOf(row), shape.keyOf(winner)), Trust.THIS_NODE);
