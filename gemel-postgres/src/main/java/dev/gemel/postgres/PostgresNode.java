@@ -1,0 +1,97 @@
+package dev.gemel.postgres;
+
+import dev.gemel.core.apply.Repairer;
+import dev.gemel.core.engine.ChangeSource;
+import dev.gemel.core.engine.Control;
+import dev.gemel.core.engine.Inspector;
+import dev.gemel.core.engine.Installer;
+import dev.gemel.core.engine.Mender;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.engine.Rechecks;
+import dev.gemel.core.engine.Reports;
+import dev.gemel.core.engine.RowReader;
+import dev.gemel.core.engine.Sequences;
+import dev.gemel.core.engine.Target;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.postgres.apply.PostgresRowReader;
+import dev.gemel.postgres.apply.PostgresTarget;
+import dev.gemel.postgres.connect.Connector;
+import dev.gemel.postgres.control.PostgresControl;
+import dev.gemel.postgres.inspect.PostgresInspector;
+import dev.gemel.postgres.inspect.PostgresRechecks;
+import dev.gemel.postgres.keys.PostgresSequences;
+import dev.gemel.postgres.read.PostgresReports;
+import dev.gemel.postgres.read.PostgresSource;
+import dev.gemel.postgres.setup.PostgresInstaller;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One database of a PostgreSQL server. */
+final class PostgresNode implements Node {
+    private final Connector connector;
+    private final AtomicInteger silences = new AtomicInteger();
+
+    PostgresNode(Connector connector) {
+        this.connector = connector;
+    }
+
+    @Override
+    public String name() {
+        return connector.node();
+    }
+
+    @Override
+    public String address() {
+        return connector.address();
+    }
+
+    @Override
+    public ChangeSource openSource() {
+        return new PostgresSource(connector, silences);
+    }
+
+    @Override
+    public Target openTarget(Subscription subscription) {
+        return PostgresTarget.open(connector, subscription, PostgresTarget.Writer.DISTRIBUTION_AGENT);
+    }
+
+    @Override
+    public RowReader openRowReader() {
+        return new PostgresRowReader(connector);
+    }
+
+    @Override
+    public Reports openReports() {
+        return new PostgresReports(connector);
+    }
+
+    @Override
+    public Installer openInstaller() {
+        return new PostgresInstaller(connector);
+    }
+
+    @Override
+    public Control openControl() {
+        return new PostgresControl(connector);
+    }
+
+    @Override
+    public Inspector openInspector() {
+        return new PostgresInspector(connector);
+    }
+
+    @Override
+    public Sequences openSequences() {
+        return new PostgresSequences(connector);
+    }
+
+    @Override
+    public Rechecks openRechecks() {
+        return new PostgresRechecks(connector);
+    }
+
+    @Override
+    public Mender openMender() {
+        return new Repairer(
+                name(), subscription -> PostgresTarget.open(connector, subscription, PostgresTarget.Writer.REPAIRS));
+    }
+}

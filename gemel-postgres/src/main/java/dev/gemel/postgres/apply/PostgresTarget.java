@@ -1,0 +1,260 @@
+package dev.gemel.postgres.apply;
+
+import dev.gemel.core.change.Change;
+import dev.gemel.core.change.CommitTime;
+import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.Mark;
+import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.Progress;
+import dev.gemel.core.engine.Target;
+import dev.gemel.core.engine.TargetTable;
+import dev.gemel.core.engine.Trust;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.postgres.connect.Connector;
+import dev.gemel.postgres.connect.Locks;
+import dev.gemel.postgres.connect.ReadyNode;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.schema.LocalHistory;
+import dev.gemel.postgres.schema.SchemaReplayer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A twin, written under an origin by which its own log reader knows the writes for echoes. */
+public final class PostgresTarget implements Target {
+    private static final int TENDS_BETWEEN_HEARTBEATS = 5;
+
+    private final ApplySession apply;
+    private final Session session;
+    private final String name;
+    private final SubscriptionRow subscription;
+    private final PostgresTable.Sidecars sidecars;
+    private final LocalHistory history;
+    private final SchemaReplayer replayer;
+    private final Tables tables;
+    private final Emptying emptying;
+    private boolean inTransaction;
+    private @Nullable Mark purged;
+    private long tends;
+
+    /** Who writes; each has a lock and an origin of its own. */
+    public enum Writer {
+        DISTRIBUTION_AGENT,
+        REPAIRS
+    }
+
+    private PostgresTarget(Connector connector, ApplySession apply, Subscription delivered, Writer writer) {
+        this.apply = apply;
+        session = apply.plain();
+        boolean repairs = writer == Writer.REPAIRS;
+        name = repairs ? "repairs" : delivered.name();
+        ReadyNode installation = ReadyNode.ready(session);
+        Locks.take(session, name);
+        session.update(
+                "SELECT pg_replication_origin_session_setup(?), gemel.quiet(true)",
+                installation.twinOrigins().get(repairs ? 1 : 0));
+        subscription = new SubscriptionRow(session, delivered.name());
+        LocalWrites local = new LocalWrites(session);
+        RecheckQueue rechecks = new RecheckQueue(session);
+        sidecars = new PostgresTable.Sidecars(
+                apply,
+                local,
+                new Tombstones(apply, local),
+                rechecks,
+                new Orphans(apply, local, rechecks, delivered.publisher()));
+        history = new LocalHistory(session);
+        replayer = new SchemaReplayer(connector, session, apply.runAs(), history);
+        tables = new Tables(sidecars, history);
+        emptying = new Emptying(sidecars, delivered.publisher());
+    }
+
+    public static Target open(Connector connector, Subscription subscription, Writer writer) {
+        ApplySession apply = new ApplySession(connector, writer == Writer.REPAIRS ? "repairs" : subscription.name());
+        try {
+            return new PostgresTarget(connector, apply, subscription, writer);
+        } catch (RuntimeException e) {
+            apply.plain().close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Progress progress() {
+        return subscription.read();
+    }
+
+    @Override
+    public Set<Place> skips() {
+        return subscription.skips();
+    }
+
+    @Override
+    public boolean begin(boolean insistent) {
+        inTransaction = true;
+        Optional<Long> version = session.first(
+                "SELECT gemel.schema_version(), " + apply.begin(insistent)
+                        + " WHERE NOT EXISTS (SELECT FROM gemel.agent WHERE name = ? AND paused)",
+                row -> row.getLong(1),
+                name);
+        version.ifPresentOrElse(tables::begin, this::rollback);
+        return version.isPresent();
+    }
+
+    @Override
+    public Optional<TargetTable> table(Table source, Mark seen) {
+        return tables.find(source, seen).map(table -> table);
+    }
+
+    @Override
+    public boolean hasUnseenSchemaChanges(Mark seen) {
+        return history.anyUnseen(seen);
+    }
+
+    @Override
+    public Set<TargetTable> withTombstones(Collection<TargetTable> among, Mark seen) {
+        if (among.isEmpty()) {
+            return Set.of();
+        }
+        Function<TargetTable, Long> relid =
+                table -> ((PostgresTable) table).layout().relid();
+        Set<Long> buried =
+                sidecars.tombstones().tablesWithUnseen(among.stream().map(relid).toList(), seen);
+        return among.stream()
+                .filter(table -> buried.contains(relid.apply(table)))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void attempt(Runnable work) {
+        apply.attempt(work);
+    }
+
+    @Override
+    public void truncate(Change.Truncate truncate, Mark seen, long survivorsAfterMicros) {
+        List<Layout> layouts = layouts(truncate.tables(), seen);
+        settle();
+        if (!layouts.isEmpty()) {
+            emptying.truncate(layouts, truncate.restartKeys(), seen, survivorsAfterMicros);
+        }
+        tables.forget();
+    }
+
+    private List<Layout> layouts(List<Table> sources, Mark seen) {
+        return sources.stream()
+                .flatMap(source -> tables.find(source, seen).stream())
+                .map(PostgresTable::layout)
+                .toList();
+    }
+
+    @Override
+    public boolean changeSchema(Change.SchemaChange change, Mark seen, Predicate<CommitTime> beats) {
+        if (!inTransaction) {
+            return changeSchemaAlone(change, seen, beats);
+        }
+        sidecars.orphans().mend();
+        settle();
+        List<TableName> rewritten = replayer.rewrites(change);
+        emptying.keepUnseen(
+                rewritten.stream()
+                        .flatMap(table -> Layout.load(session, table).stream())
+                        .toList(),
+                seen);
+        apply.planning(ApplySession.Plans.FREELY);
+        boolean applied = replayer.replay(change, seen, beats) == SchemaReplayer.Outcome.APPLIED;
+        tables.forget();
+        if (applied) {
+            layouts(change.reloaded(), seen).forEach(table -> emptying.makeRoom(table, seen));
+        } else {
+            // Each twin has computed its own values.
+            Stream.concat(rewritten.stream(), change.reloaded().stream().map(Table::name))
+                    .distinct()
+                    .flatMap(table -> Layout.load(session, table).stream())
+                    .forEach(table -> sidecars.rechecks().table(table.relid(), Trust.NEITHER));
+        }
+        tables.forget();
+        return applied;
+    }
+
+    private boolean changeSchemaAlone(Change.SchemaChange change, Mark seen, Predicate<CommitTime> beats) {
+        session.execute("SET idle_session_timeout = 0");
+        boolean applied = replayer.replay(change, seen, beats) == SchemaReplayer.Outcome.APPLIED;
+        session.execute("RESET idle_session_timeout");
+        tables.forget();
+        return applied;
+    }
+
+    private void settle() {
+        tables.validate(history.version());
+    }
+
+    @Override
+    public void log(List<Conflict> conflicts, boolean shared) {
+        ConflictWriter.write(session, conflicts, shared);
+    }
+
+    @Override
+    public void recheckSchema() {
+        sidecars.rechecks().schema();
+    }
+
+    @Override
+    public void arrive(UUID token) {
+        session.update("INSERT INTO gemel.token (id) VALUES (?) ON CONFLICT DO NOTHING", token);
+    }
+
+    @Override
+    public void commit(@Nullable Progress progress, boolean durably) {
+        sidecars.orphans().mend();
+        tables.validate(progress == null ? history.version() : subscription.write(progress, true));
+        if (durably) {
+            session.execute("SET LOCAL synchronous_commit = on");
+        }
+        session.commit();
+        inTransaction = false;
+    }
+
+    @Override
+    public void rollback() {
+        session.rollback();
+        inTransaction = false;
+        sidecars.orphans().forget();
+        tables.distrust();
+    }
+
+    @Override
+    public void tend(Progress progress, boolean idle) {
+        if (!subscription.holds(progress)) {
+            subscription.write(progress, false);
+        }
+        if (!progress.seen().equals(purged)) {
+            sidecars.tombstones().purge(progress.seen());
+            history.purge(progress.seen());
+            purged = progress.seen();
+        }
+        if (idle) {
+            apply.runAs().release();
+        }
+        if (++tends % TENDS_BETWEEN_HEARTBEATS == 0) {
+            session.execute("SELECT");
+        }
+    }
+
+    @Override
+    public void abort() {
+        session.abort();
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,207 @@
+package dev.gemel.postgres.apply;
+
+import dev.gemel.core.change.Mark;
+import dev.gemel.core.change.Row;
+import dev.gemel.core.change.Table;
+import dev.gemel.core.engine.Held;
+import dev.gemel.postgres.connect.Sql;
+import dev.gemel.postgres.connect.TextArray;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes one table's rows in one layout. */
+final class Rows {
+    /** Below these counts COPY's extra round trip, and a scan in place of look-ups, cost more than they save. */
+    private static final int WORTH_A_COPY = 100;
+
+    private static final int WORTH_A_SCAN = 50;
+    private static final Set<String> EASILY_COMPARED = Set.of(
+            "uuid",
+            "bigint",
+            "integer",
+            "timestamp with time zone",
+            "timestamp without time zone",
+            "text",
+            "character varying",
+            "numeric",
+            "date",
+            "smallint");
+    private static final String RIVALRY = Sql.resource(Rows.class, "rivalry.sql");
+
+    private final ApplySession session;
+    private final LocalWrites local;
+    private final Layout layout;
+    private final Table shape;
+    private final Statements sql;
+    private final List<Integer> allColumns;
+
+    Rows(ApplySession session, LocalWrites local, Layout layout, Table shape) {
+        this.session = session;
+        this.local = local;
+        this.layout = layout;
+        this.shape = shape;
+        sql = new Statements(layout, shape);
+        allColumns = IntStream.range(0, shape.columns().size()).boxed().toList();
+    }
+
+    void insert(List<Row> rows) {
+        Optional<String> writer = session.writer(layout, sql.supplied());
+        Optional<String> copy = writer.isEmpty() && rows.size() >= WORTH_A_COPY ? sql.copy() : Optional.empty();
+        if (copy.isPresent()) {
+            CopyText.send(session.planning(ApplySession.Plans.BY_KEY), copy.get(), rows);
+        } else {
+            session.query(writer, ApplySession.Plans.BY_KEY, sql::insert, values(rows));
+        }
+    }
+
+    BitSet update(List<Row> rows, @Nullable Mark seen) {
+        // Rows that leave different large values unchanged need different statements.
+        Map<List<Integer>, List<Integer>> groups = new LinkedHashMap<>();
+        if (rows.stream().allMatch(Row::isWhole)) {
+            return update(allColumns, rows, seen);
+        }
+        for (int i = 0; i < rows.size(); i++) {
+            Row row = rows.get(i);
+            groups.computeIfAbsent(
+                            allColumns.stream()
+                                    .filter(column -> !row.isUnchanged(column))
+                                    .toList(),
+                            _present -> new ArrayList<>())
+                    .add(i);
+        }
+        BitSet missed = new BitSet();
+        groups.forEach((present, members) -> update(
+                        present, members.stream().map(rows::get).toList(), seen)
+                .stream()
+                .forEach(i -> missed.set(members.get(i))));
+        return missed;
+    }
+
+    private BitSet update(List<Integer> present, List<Row> rows, @Nullable Mark seen) {
+        List<TextArray> values =
+                present.stream().map(column -> new TextArray(rows, column)).toList();
+        return missed(
+                rows.size(),
+                query(
+                        ApplySession.Plans.BY_KEY,
+                        parameter -> sql.update(present, guard(seen), parameter),
+                        guarded(values, seen)));
+    }
+
+    BitSet delete(List<Row> keys, @Nullable Mark seen) {
+        return missed(
+                keys.size(),
+                shape.keyless()
+                        ? query(plansFor(keys), parameter -> sql.deleteCopies(narrowing(keys), parameter), values(keys))
+                        : query(
+                                ApplySession.Plans.BY_KEY,
+                                parameter -> sql.delete(guard(seen), parameter),
+                                guarded(values(keys), seen)));
+    }
+
+    List<Held> read(List<Row> keys, boolean lock) {
+        return Holdings.of(
+                query(plansFor(keys), parameter -> sql.read(lock, narrowing(keys), parameter), values(keys)),
+                keys.size(),
+                layout,
+                local);
+    }
+
+    List<Held> rivals(Row row) {
+        List<String> conditions = session.plain().query(RIVALRY, found -> found.getString(1), layout.relid());
+        if (conditions.isEmpty()) {
+            return List.of();
+        }
+        // The conditions may hold the operator ?, which the driver would take for a parameter.
+        List<String> literals = row.texts().stream()
+                .map(text -> "ARRAY[" + (text == null ? "NULL" : Sql.literal(text)) + "]::text[]")
+                .toList();
+        List<List<String>> found = session.queryAsWritten(writer(), sql.rivals(conditions, literals::get));
+        return Holdings.of(found, found.size(), layout, local);
+    }
+
+    private List<List<String>> query(
+            ApplySession.Plans plans, Function<IntFunction<String>, String> statement, List<TextArray> values) {
+        return session.query(writer(), plans, statement, values);
+    }
+
+    private Optional<String> writer() {
+        return session.writer(layout, layout.columns().size());
+    }
+
+    private ApplySession.Plans plansFor(List<Row> keys) {
+        if (!shape.keyless()) {
+            return ApplySession.Plans.BY_KEY;
+        }
+        return keys.size() < WORTH_A_SCAN ? ApplySession.Plans.FREELY : ApplySession.Plans.IN_BULK;
+    }
+
+    /** A column of a keyless table by which to look for the rows: one that leads an index, or else the most varied. */
+    private OptionalInt narrowing(List<Row> rows) {
+        if (!shape.keyless()) {
+            return OptionalInt.empty();
+        }
+        List<Row> sample = rows.subList(0, Math.min(rows.size(), WORTH_A_SCAN));
+        return allColumns.stream()
+                .filter(i -> sql.columns().get(i).leadsIndex()
+                        ? !sql.columns().get(i).type().endsWith("[]")
+                        : EASILY_COMPARED.contains(sql.columns().get(i).type()))
+                .filter(i -> rows.stream().allMatch(row -> row.value(i) != null))
+                .max(Comparator.<Integer, Boolean>comparing(
+                                i -> sql.columns().get(i).leadsIndex())
+                        .thenComparing(i -> sample.stream()
+                                .map(row -> row.text(i))
+                                .distinct()
+                                .count()))
+                .map(OptionalInt::of)
+                .orElse(OptionalInt.empty());
+    }
+
+    private UnaryOperator<String> guard(@Nullable Mark seen) {
+        return parameter -> seen == null ? "" : " AND " + local.isSeen("(SELECT (" + parameter + ")[1]::timestamptz)");
+    }
+
+    private static List<TextArray> guarded(List<TextArray> values, @Nullable Mark seen) {
+        return seen == null
+                ? values
+                : Stream.concat(
+                                values.stream(),
+                                Stream.of(new TextArray(List.of(Row.of(LocalWrites.time(seen.ownMicros()))), 0)))
+                        .toList();
+    }
+
+    /** A table with no columns still needs something to count its rows by. */
+    private static List<TextArray> values(List<Row> rows) {
+        int width = rows.get(0).size();
+        return width > 0
+                ? TextArray.columns(rows, width)
+                : TextArray.columns(Collections.nCopies(rows.size(), Row.of("")), 1);
+    }
+
+    private static BitSet missed(int count, List<List<String>> result) {
+        BitSet missed = new BitSet();
+        List<String> done = result.get(0);
+        if (Integer.parseInt(done.get(0)) != count) {
+            missed.set(0, count);
+            if (done.get(1) != null) {
+                Pattern.compile(",").splitAsStream(done.get(1)).forEach(n -> missed.clear(Integer.parseInt(n) - 1));
+            }
+        }
+        return missed;
+    }
+}
