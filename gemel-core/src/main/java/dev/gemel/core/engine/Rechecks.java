@@ -27,6 +27,9 @@ public interface Rechecks extends AutoCloseable {
 
     void remove(List<Long> ids);
 
+    /** Moves entries to the end of the queue, under new ids. */
+    void requeue(List<Long> ids);
+
     boolean hasAlert(String subject);
 
     void raiseAlert(String subject, Problem problem);

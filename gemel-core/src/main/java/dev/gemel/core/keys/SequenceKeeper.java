@@ -43,18 +43,6 @@ public final class SequenceKeeper implements Agent {
         return twins.get(0);
     }
 
-    /** Makes one pass with no agent running, as is due before the twins part. */
-    public void catchUp() {
-        Claims claims = new Claims(Clock.systemUTC());
-        try (Sequences first = twins.get(0).openSequences();
-                Sequences second = twins.get(1).openSequences()) {
-            claims.saw(0, first.changes());
-            claims.saw(1, second.changes());
-            move(claims, 0, first);
-            move(claims, 1, second);
-        }
-    }
-
     @Override
     public void run(Shift shift) {
         Watch watch = new Watch(shift);

@@ -1,5 +1,7 @@
 package dev.gemel.core.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -85,13 +88,16 @@ public final class RecheckPass {
         }
 
         met.addAll(tables.keySet());
-        boolean more = cursors.values().stream().anyMatch(after -> after != 0);
-        if (!more) {
+        if (!hasMore()) {
             failures.keySet().retainAll(met);
             met.clear();
         }
         report();
-        return more;
+        return hasMore();
+    }
+
+    private boolean hasMore() {
+        return cursors.values().stream().anyMatch(after -> after != 0);
     }
 
     /** Compares the schemas again if they differed, so that the alert goes once someone has mended them. */
@@ -140,6 +146,7 @@ public final class RecheckPass {
             }
             // The key's type has changed, and no longer takes the queued values.
             outdated = work.keyed;
+            work.byKey.clear();
         }
         for (Twin twin : twins.both()) {
             outdated.stream()
@@ -159,13 +166,18 @@ public final class RecheckPass {
         List<Sighting> differing = new ArrayList<>();
         List<Queued<KeyEntry>> done = new ArrayList<>();
         for (Sighting sighting : Sighting.unmoved(inspectors, table, work.seen)) {
+            List<Queued<KeyEntry>> entries = requireNonNull(work.byKey.remove(sighting.key()));
             if (sighting.differs()) {
                 differing.add(sighting);
             } else {
-                done.addAll(work.byKey.getOrDefault(sighting.key(), List.of()));
+                done.addAll(entries);
             }
         }
         remove(done);
+        // Whoever waits for the entries of some moment must not wait for a key that is written for ever.
+        if (!hasMore()) {
+            change(work.byKey.values().stream().flatMap(List::stream).toList(), Rechecks::requeue);
+        }
         if (differing.isEmpty()) {
             return;
         }
@@ -227,9 +239,14 @@ public final class RecheckPass {
     }
 
     private void remove(List<? extends Queued<?>> entries) {
+        change(entries, Rechecks::remove);
+    }
+
+    private void change(List<? extends Queued<?>> entries, BiConsumer<Rechecks, List<Long>> how) {
         for (Twin twin : twins.both()) {
-            twin.queue()
-                    .remove(entries.stream()
+            how.accept(
+                    twin.queue(),
+                    entries.stream()
                             .filter(queued -> queued.twin().equals(twin))
                             .map(queued -> queued.entry().id())
                             .toList());

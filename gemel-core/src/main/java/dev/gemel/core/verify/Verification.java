@@ -173,7 +173,7 @@ public final class Verification {
             Problem stall = flow.stall();
             if (stall != null) {
                 throw new GemelException(
-                        GemelException.Kind.REFUSED,
+                        GemelException.Kind.BUSY,
                         "cannot repair while " + stall.message()
                                 + ": a repair could undo changes that are not delivered yet",
                         stall.remedy() + " Then repair again.");

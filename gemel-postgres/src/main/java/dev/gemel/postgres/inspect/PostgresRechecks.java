@@ -97,9 +97,17 @@ public final class PostgresRechecks implements Rechecks {
 
     @Override
     public void remove(List<Long> ids) {
+        change("DELETE FROM gemel.recheck", ids);
+    }
+
+    @Override
+    public void requeue(List<Long> ids) {
+        change("UPDATE gemel.recheck SET id = DEFAULT", ids);
+    }
+
+    private void change(String statement, List<Long> ids) {
         if (!ids.isEmpty()) {
-            session.update(
-                    "DELETE FROM gemel.recheck WHERE id = ANY (?::bigint[])",
+            session.update(statement + " WHERE id = ANY (?::bigint[])",
                     ids.stream().map(String::valueOf).toList());
         }
     }

@@ -56,12 +56,12 @@ public final class ExportedSnapshot implements Snapshot {
     /** Begins a transaction that sees this snapshot. */
     void enter(Session session) {
         enter(session, name);
+        session.execute("SET TRANSACTION READ ONLY");
     }
 
     private static void enter(Session session, String snapshot) {
         session.begin();
-        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET TRANSACTION SNAPSHOT "
-                + Sql.literal(snapshot));
+        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
     }
 
     private static Session attach(Connector connector, String snapshot) {

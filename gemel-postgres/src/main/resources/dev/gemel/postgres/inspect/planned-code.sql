@@ -2,8 +2,10 @@
 -- evaluates what it can of index, statistics and partitioning expressions, with the rights of whoever asks.
 SELECT root.oid, pg_get_userbyid(root.relowner), to_regprocedure('gemel.writer_of(oid)') IS NOT NULL
 FROM pg_class root
-CROSS JOIN LATERAL (SELECT root.oid UNION SELECT relid FROM pg_partition_tree(root.oid) WHERE root.relkind = 'p') part(oid)
-JOIN pg_class c ON c.oid = part.oid
+CROSS JOIN LATERAL (
+    -- OFFSET 0, here and below, keeps the planner from scanning whole catalogs for the sake of one table.
+    SELECT oid, relowner FROM pg_class
+    WHERE oid = ANY (root.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(root.oid))) OFFSET 0) c
 JOIN pg_roles owner ON owner.oid = c.relowner AND NOT owner.rolsuper AND owner.rolname <> current_user
 WHERE root.oid = ANY (?::oid[])
   AND EXISTS (
@@ -16,5 +18,6 @@ WHERE root.oid = ANY (?::oid[])
           SELECT 'pg_class'::regclass, partrelid FROM pg_partitioned_table WHERE partrelid = c.oid AND partexprs IS NOT NULL
       ) e(classid, objid)
       JOIN pg_depend d ON (d.classid, d.objid) = (e.classid, e.objid)
-      WHERE d.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass, 'pg_type'::regclass) AND d.refobjid >= 16384)
+      WHERE d.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass, 'pg_type'::regclass) AND d.refobjid >= 16384
+      OFFSET 0)
 LIMIT 1
