@@ -22,6 +22,7 @@ final class KeylessPlan implements Plan {
     private final TargetTable table;
     private final ConflictRule rule;
     private final Mark seenAtFirst;
+    private final boolean metTruncate;
     private final List<Row> removals = new ArrayList<>();
     private final List<Row> inserts = new ArrayList<>();
     private final Findings findings = new Findings();
@@ -31,19 +32,16 @@ final class KeylessPlan implements Plan {
         this.table = table;
         this.rule = rule;
         seenAtFirst = edits.get(0).stamp().seen();
+        metTruncate = rule.isContested(edits.get(0).stamp(), truncated);
         boolean removes = edits.stream().anyMatch(edit -> edit.before() != null);
         Map<Row, Integer> added = new LinkedHashMap<>();
         for (Edit edit : edits) {
-            boolean contested = rule.isContested(edit.stamp(), truncated);
             Row before = edit.before();
             if (before != null) {
                 if (added.getOrDefault(before, 0) > 0) {
                     added.merge(before, -1, Integer::sum);
                 } else {
                     removals.add(before);
-                }
-                if (contested) {
-                    findings.recheck(before, Trust.THE_TWIN);
                 }
             }
             Row after = edit.after();
@@ -59,7 +57,6 @@ final class KeylessPlan implements Plan {
                         after,
                         null,
                         rule.times(edit.stamp(), requireNonNull(truncated))));
-                findings.recheck(after, Trust.THIS_NODE);
             } else if (removes) {
                 added.merge(after, 1, Integer::sum);
             } else {
@@ -93,6 +90,10 @@ final class KeylessPlan implements Plan {
             table.insert(inserts);
         }
         table.bereave(removals, seenAtFirst);
+        if (metTruncate) {
+            // Equal rows differ in their times, so it matters to a TRUNCATE which of them a delete has taken.
+            table.recheckAll(Trust.THIS_NODE);
+        }
         findings.record(target, table, false);
     }
 }

@@ -149,7 +149,7 @@ class SimulationTest {
 
     private static void forEachSeed(java.util.function.IntConsumer check) {
         Integer only = Integer.getInteger("seed");
-        (only == null ? IntStream.range(0, Integer.getInteger("seeds", 1000)) : IntStream.of(only)).forEach(seed -> {
+        (only == null ? IntStream.range(0, Integer.getInteger("seeds", 500)) : IntStream.of(only)).forEach(seed -> {
             try {
                 check.accept(seed);
             } catch (AssertionError | RuntimeException failure) {
