@@ -122,6 +122,18 @@ record MemoryInspector(MemoryNode twin) implements Inspector, Rechecks {
     }
 
     @Override
+    public void requeue(List<Long> ids) {
+        for (Entry entry : List.copyOf(twin.contents.rechecks)) {
+            if (entry instanceof KeyEntry keyed && ids.contains(keyed.id())) {
+                twin.contents.rechecks.remove(keyed);
+                twin.contents.rechecks.add(
+                        new KeyEntry(twin.nextNumber(), keyed.table(), keyed.keyColumns(), keyed.key(), keyed.trust()));
+            }
+        }
+        twin.flush();
+    }
+
+    @Override
     public boolean hasAlert(String subject) {
         return false;
     }
