@@ -1,0 +1,22 @@
+package dev.gemel.cli;
+
+import dev.gemel.core.control.Orders;
+import dev.gemel.core.topology.Subscription;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "pause",
+        header = "Stop applying a subscription's changes.",
+        description = "They gather in the store. The pause lasts until `gemel resume`, also across restarts.",
+        footer = {"%nExample:", "  gemel pause east-to-west"})
+final class PauseCommand extends SubscriptionCommand {
+    PauseCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    void act(Orders orders, Subscription subscription) {
+        orders.pause(subscription);
+        context.print(subscription.name() + " is paused.");
+    }
+}

@@ -1,0 +1,53 @@
+package dev.gemel.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.setup.CopyProgress;
+import dev.gemel.core.setup.TwinSetup;
+import dev.gemel.core.topology.Subscription;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "remove",
+        header = "Take everything of Gemel's out of the nodes. Users' data stays.",
+        description = "Stop `gemel run` first. The conflict log and the store go too; the configuration file stays.",
+        footer = {"%nExamples:", "  gemel remove", "  gemel remove --yes"})
+final class RemoveCommand implements Callable<Integer> {
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask.")
+    private boolean yes;
+
+    private final Context context;
+
+    RemoveCommand(Context context) {
+        this.context = context;
+    }
+
+    @Override
+    public Integer call() {
+        TwinSetup setup = context.setup(CopyProgress.NONE);
+        String nodes = context.topology().nodes().values().stream()
+                .map(node -> node.name() + " (" + node.address() + ")")
+                .collect(joining(" and "));
+        for (Subscription behind : setup.undelivered()) {
+            context.tell("warning: changes of " + behind.publisher() + " may not have reached " + behind.subscriber()
+                    + ", and after this never will");
+        }
+        if (!yes) {
+            context.tell("This takes Gemel, with its conflict log, out of " + nodes + ". Users' data stays.");
+            context.confirm("remove");
+        }
+        List<Problem> left = setup.remove();
+        left.forEach(context::complain);
+        if (!left.isEmpty()) {
+            return Exit.UNUSABLE;
+        }
+        context.print("Gemel is removed from " + nodes + ".");
+        return Exit.FINE;
+    }
+}

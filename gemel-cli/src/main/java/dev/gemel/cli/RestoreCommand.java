@@ -1,0 +1,38 @@
+package dev.gemel.cli;
+
+import dev.gemel.cli.output.ConflictReport;
+import dev.gemel.core.control.Conflicts;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "restore",
+        header = "Bring back the version that lost a conflict.",
+        description = "It is written as an ordinary change, which replicates. The version that it replaces goes to the"
+                + " conflict log, so a restore can be undone by another.",
+        footer = {"%nExample:", "  gemel conflicts restore east:12 && gemel wait"})
+final class RestoreCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "ID", description = "As `gemel conflicts` lists it. A bare number is the first twin's.")
+    private String id = "";
+
+    private final Context context;
+
+    RestoreCommand(Context context) {
+        this.context = context;
+    }
+
+    @Override
+    public Integer call() {
+        Conflicts.Restoration done = new Conflicts(context.topology()).restore(id);
+        String row = ConflictReport.subject(done.conflict()) + " on " + done.node();
+        context.print(
+                switch (done.outcome()) {
+                    case INSERTED -> "Inserted " + row + ".";
+                    case UPDATED -> "Updated " + row + "; the version that was there is in the conflict log.";
+                    case DELETED -> "Deleted " + row + "; the version that was there is in the conflict log.";
+                    case UNCHANGED -> row + " is that version already.";
+                });
+        return Exit.FINE;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.gemel.cli;
+
+import dev.gemel.cli.output.ProgressDisplay;
+import dev.gemel.core.agent.Replicator;
+import dev.gemel.core.control.StatusReader;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.setup.Findings;
+import dev.gemel.core.setup.TwinSetup;
+import dev.gemel.core.topology.TwinRules;
+import dev.gemel.monitor.Monitor;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The work of {@code run}, which {@code twin} shares: check, set up, then replicate. */
+final class Service {
+    private static final Logger LOG = LoggerFactory.getLogger(Service.class);
+    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration HEALTH_PATIENCE = Duration.ofSeconds(3);
+
+    private final Context context;
+
+    Service(Context context) {
+        this.context = context;
+    }
+
+    /**
+     * Goes on until the thread is interrupted; returns only if there are obstacles.
+     *
+     * @param cleared runs once the check has passed, before anything is changed
+     */
+    int run(Runnable cleared) throws InterruptedException {
+        try (ProgressDisplay progress = context.progress()) {
+            TwinSetup setup = context.setup(progress);
+            Findings findings = check(setup);
+            if (!findings.allowsRun()) {
+                findings.obstacles().forEach(context::complain);
+                return Exit.UNUSABLE;
+            }
+            cleared.run();
+            findings.unreachable().forEach(down -> LOG.warn("{}. Starting without it, and retrying.", down.message()));
+            // On a restart the agents go first, since the HTTP server is slow to load.
+            try (Monitor early = findings.setUp() ? null : monitor()) {
+                if (!findings.setUp()) {
+                    setup.notes().forEach(note -> LOG.info("Note: {}", note));
+                }
+                setup.run();
+                try (Replicator replicator = new Replicator(context.topology(), context.store(), Clock.systemUTC())) {
+                    replicator.start();
+                    TwinRules twins = context.topology().twins();
+                    LOG.info("Replicating between {} and {} until stopped", twins.first(), twins.second());
+                    try (Monitor late = early == null ? monitor() : null) {
+                        new CountDownLatch(1).await();
+                    } finally {
+                        LOG.info("Stopping");
+                    }
+                }
+            }
+            return Exit.FINE;
+        }
+    }
+
+    /** After a power cut Gemel may be up before either server. Only the store then tells that they are twins. */
+    private Findings check(TwinSetup setup) throws InterruptedException {
+        List<String> nodes = context.topology().twins().nodes();
+        List<Problem> reported = List.of();
+        while (true) {
+            Findings findings = setup.check();
+            if (findings.unreachable().size() < nodes.size()
+                    || !findings.refusals().isEmpty()
+                    || nodes.stream().anyMatch(node -> context.store().sizeBytes(node) == 0)) {
+                return findings;
+            }
+            if (!findings.unreachable().equals(reported)) {
+                reported = findings.unreachable();
+                reported.forEach(down -> LOG.warn("{}. Retrying. {}", down.message(), down.remedy()));
+            }
+            Thread.sleep(RETRY.toMillis());
+        }
+    }
+
+    private Monitor monitor() {
+        StatusReader status = new StatusReader(context.topology(), context.store(), HEALTH_PATIENCE);
+        return Monitor.start(context.configuration().monitor(), status::read, Clock.systemUTC());
+    }
+}

@@ -1,0 +1,21 @@
+package dev.gemel.cli;
+
+import dev.gemel.core.control.Orders;
+import dev.gemel.core.topology.Subscription;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "skip",
+        header = "Pass the one change that blocks a subscription, on record.",
+        description = "The twins may differ afterwards; `gemel verify` tells. `gemel status` lists what was skipped.",
+        footer = {"%nExample:", "  gemel skip east-to-west && gemel wait && gemel verify"})
+final class SkipCommand extends SubscriptionCommand {
+    SkipCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    void act(Orders orders, Subscription subscription) {
+        context.print(subscription.name() + " skips this change: " + orders.skip(subscription));
+    }
+}

@@ -1,0 +1,27 @@
+package dev.gemel.cli;
+
+import dev.gemel.core.control.Orders;
+import dev.gemel.core.topology.Subscription;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Parameters;
+
+/** A command that acts on one subscription. */
+abstract class SubscriptionCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "SUBSCRIPTION", description = "Such as east-to-west, as `gemel status` lists it.")
+    private String name = "";
+
+    final Context context;
+
+    SubscriptionCommand(Context context) {
+        this.context = context;
+    }
+
+    abstract void act(Orders orders, Subscription subscription) throws InterruptedException;
+
+    @Override
+    public final Integer call() throws InterruptedException {
+        Orders orders = new Orders(context.topology());
+        act(orders, orders.subscription(name));
+        return Exit.FINE;
+    }
+}
