@@ -44,7 +44,7 @@ public enum Key {
         return path.substring(path.lastIndexOf('.') + 1);
     }
 
-    boolean isSection() {
+    public boolean isSection() {
         return Arrays.stream(values()).anyMatch(key -> key.parent().equals(path));
     }
 }
