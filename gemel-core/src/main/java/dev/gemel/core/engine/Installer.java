@@ -18,8 +18,13 @@ public interface Installer extends AutoCloseable {
     /** Installs if need be and captures every table's changes, leaving the node not ready and following nobody. */
     void install(TwinRules rules);
 
-    /** Applies changed settings. With {@code recheck}, tables that are no longer excluded are queued for comparison. */
-    void configure(TwinRules rules, boolean recheck);
+    /**
+     * Applies changed settings, and puts back what capturing needs if it is gone. Quick if there is nothing to do.
+     *
+     * @param recheck whether to queue the tables that are no longer excluded for comparison
+     * @return whether the settings had changed
+     */
+    boolean configure(TwinRules rules, boolean recheck);
 
     /** Stops the node's agents, gives up its log and takes a new id. Capture stays on. */
     void retire();

@@ -14,6 +14,7 @@ public interface CopyProgress {
         SCHEMA("copying the schema"),
         ROWS("copying rows"),
         INDEXES("building indexes"),
+        ARMING("arming the tables"),
         LINKING("linking the twins"),
         OPENING("opening for writes"),
         DONE("done");
@@ -29,7 +30,7 @@ public interface CopyProgress {
         }
     }
 
-    /** The counts are zero before {@link Phase#ROWS}. The estimate may change, and is never below the rows done. */
+    /** The counts are zero but for the rows and the indexes. The estimate may change, and is never below the rows done. */
     void report(Phase phase, long rowsDone, long rowsEstimated);
 
     default void report(Phase phase) {

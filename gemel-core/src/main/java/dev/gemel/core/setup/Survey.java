@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One look at both twins: what is left to do, and everything that stands in its way. Changes nothing. */
 final class Survey {
@@ -27,6 +29,7 @@ final class Survey {
     private final List<Problem> refusals = new ArrayList<>();
     private final Map<String, Installation> installed = new HashMap<>();
     private final List<String> fit = new ArrayList<>();
+    private final Map<String, Problem> misnamed = new TreeMap<>();
     private Plan plan = new Plan.Nothing();
 
     /** Looks at what needs no lock, and is quick. */
@@ -65,14 +68,18 @@ final class Survey {
     private void note(String name, Installation found) {
         installed.put(name, found);
         if (!found.name().equals(name)) {
-            refuse(
-                    "node " + name + ": this database was set up as node " + found.name(),
-                    "Give it that name in the configuration, or take Gemel out of it with `gemel remove`.");
+            misnamed.put(
+                    name,
+                    new Problem(
+                            "node " + name + ": this database was set up as node " + found.name(),
+                            "Give it that name in the configuration, or take Gemel out of it with `gemel remove`."));
         } else if (found.rank() != rules.nodes().indexOf(name)) {
-            refuse(
-                    "node " + name + " was set up as the " + (found.rank() == 0 ? "first" : "second")
-                            + " twin, and twins.nodes now lists the twins in the other order",
-                    "Put twins.nodes back in its first order; generated keys and ties depend on it.");
+            misnamed.put(
+                    name,
+                    new Problem(
+                            "node " + name + " was set up as the " + (found.rank() == 0 ? "first" : "second")
+                                    + " twin, and twins.nodes now lists the twins in the other order",
+                            "Put twins.nodes back in its first order; generated keys and ties depend on it."));
         }
     }
 
@@ -103,6 +110,7 @@ final class Survey {
 
     /** Finds the obstacles to overwriting a subscriber, whatever state it is in. */
     Survey overwrite(Subscription way) {
+        misnamed.remove(way.subscriber());
         examineInstalling();
         if (!canLock()) {
             return this;
@@ -133,10 +141,10 @@ final class Survey {
     }
 
     private void choose(boolean knownEqual) {
-        for (Installation node : installed.values()) {
-            Receiver.Order order = node.awaited();
+        for (var node : installed.entrySet()) {
+            Receiver.Order order = node.getValue().awaited();
             if (order != null) {
-                resume(rules.into(node.name()), order);
+                resume(rules.into(node.getKey()), order);
                 return;
             }
         }
@@ -265,6 +273,11 @@ final class Survey {
     }
 
     Findings findings() {
-        return new Findings(pair.unreachable(), refusals.stream().distinct().toList(), isSetUp());
+        return new Findings(
+                pair.unreachable(),
+                Stream.concat(misnamed.values().stream(), refusals.stream())
+                        .distinct()
+                        .toList(),
+                isSetUp());
     }
 }

@@ -2,7 +2,6 @@ package dev.gemel.core.setup;
 
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Installation;
-import dev.gemel.core.engine.Installer;
 import dev.gemel.core.engine.Receiver;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
@@ -137,14 +136,7 @@ public final class TwinSetup {
     private void configure(Pair pair) {
         boolean queued = false;
         for (String name : pair.reached()) {
-            Installer installer = pair.installer(name);
-            if (installer
-                    .installation()
-                    .filter(found -> !found.hasSettingsOf(rules))
-                    .isPresent()) {
-                installer.configure(rules, !queued);
-                queued = true;
-            }
+            queued |= pair.installer(name).configure(rules, !queued);
         }
     }
 

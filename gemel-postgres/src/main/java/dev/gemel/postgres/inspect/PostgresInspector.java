@@ -32,7 +32,17 @@ public final class PostgresInspector implements Inspector {
 
     public PostgresInspector(Connector connector) {
         // A table that a migration holds must not keep the other tables waiting.
-        session = connector.open("compare", Map.of("lock_timeout", "2s", "jit", "off", "constraint_exclusion", "off", "plan_cache_mode", "force_generic_plan"));
+        session = connector.open(
+                "compare",
+                Map.of(
+                        "lock_timeout",
+                        "2s",
+                        "jit",
+                        "off",
+                        "constraint_exclusion",
+                        "off",
+                        "plan_cache_mode",
+                        "force_generic_plan"));
     }
 
     /**

@@ -107,7 +107,8 @@ public final class PostgresRechecks implements Rechecks {
 
     private void change(String statement, List<Long> ids) {
         if (!ids.isEmpty()) {
-            session.update(statement + " WHERE id = ANY (?::bigint[])",
+            session.update(
+                    statement + " WHERE id = ANY (?::bigint[])",
                     ids.stream().map(String::valueOf).toList());
         }
     }

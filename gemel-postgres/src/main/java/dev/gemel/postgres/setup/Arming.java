@@ -5,9 +5,13 @@ import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.install.Scripts;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Arms a database that is in use: one table or sequence to a transaction, none of which waits for long. */
 final class Arming {
+    private static final Logger LOG = LoggerFactory.getLogger(Arming.class);
+
     private final Session session;
     private final Patience patience;
 
@@ -21,6 +25,22 @@ final class Arming {
         patience.inTransaction("create the event triggers", () -> Scripts.enableCapture(session));
         each("SELECT relid::oid, relid FROM gemel.unarmed() relid", "gemel.arm");
         each("SELECT seqrelid, seqrelid::regclass FROM pg_sequence ORDER BY 1", "gemel.arm_user_sequence");
+    }
+
+    /** No event trigger can keep itself from being dropped or disabled. */
+    void restoreCapture() {
+        long wanted = Scripts.captureSql()
+                .lines()
+                .filter(line -> line.startsWith("CREATE EVENT TRIGGER"))
+                .count();
+        if (wanted
+                > session.number(
+                        "SELECT count(*) FROM pg_event_trigger WHERE starts_with(evtname, '0_gemel_') AND evtenabled = 'A'")) {
+            patience.inTransaction("create the event triggers", () -> Scripts.enableCapture(session));
+            LOG.warn(
+                    "{}: Gemel's event triggers were missing or disabled, and are back; `gemel verify` finds what they missed",
+                    session.node());
+        }
     }
 
     private void each(String query, String function) {

@@ -38,7 +38,9 @@ final class Generators {
     private void advance(SequenceValue own, long past, boolean installed) {
         String name = Sql.name(own.name());
         if (installed && session.is("SELECT true FROM gemel.sequence WHERE relid = ?::regclass", name)) {
-            session.update("SELECT gemel.advance_sequence(?::regclass, ?)", name, past * Long.signum(own.increment()));
+            // One more, so that its last value is beyond too: a copy goes on from that.
+            session.update(
+                    "SELECT gemel.advance_sequence(?::regclass, ?)", name, past * Long.signum(own.increment()) + 1);
         } else {
             // The ALTER keeps nextval out, so that the sequence cannot be set back.
             session.execute("ALTER SEQUENCE " + name + " NO CYCLE");

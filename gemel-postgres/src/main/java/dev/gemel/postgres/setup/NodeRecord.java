@@ -70,11 +70,17 @@ final class NodeRecord {
 
     /** Creates the schema if there is none, in the caller's transaction, and keeps this session's DDL to itself. */
     void provide(TwinRules rules) {
+        hideFromUsersTriggers();
         if (read().isEmpty()) {
             Scripts.create(session);
             session.execute(insertSql(session.node(), rules));
         } else {
             setSettings(rules);
+            // A node that is being overwritten may have been restored from its twin's backup.
+            session.update(
+                    "UPDATE gemel.node SET name = ?, twin_rank = ?",
+                    session.node(),
+                    rules.nodes().indexOf(session.node()));
         }
         quiet();
     }
@@ -93,9 +99,14 @@ final class NodeRecord {
         return texts.stream().map(Sql::literal).collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 
-    /** Under the replica role, users' own event triggers do not see Gemel's DDL either. */
     void quiet() {
-        session.execute("SET session_replication_role = replica; SELECT gemel.quiet(true)");
+        hideFromUsersTriggers();
+        session.execute("SELECT gemel.quiet(true)");
+    }
+
+    /** Users' event triggers may write rows, which would then be on one twin only. */
+    void hideFromUsersTriggers() {
+        session.execute("SET session_replication_role = replica");
     }
 
     void setSettings(TwinRules rules) {

@@ -70,9 +70,14 @@ public final class PostgresInstaller implements Installer {
     }
 
     @Override
-    public void configure(TwinRules rules, boolean recheck) {
+    public boolean configure(TwinRules rules, boolean recheck) {
         record.quiet();
-        arming.reconfigure(rules, recheck);
+        arming.restoreCapture();
+        boolean changed = !record.read().orElseThrow().hasSettingsOf(rules);
+        if (changed) {
+            arming.reconfigure(rules, recheck);
+        }
+        return changed;
     }
 
     @Override
@@ -134,6 +139,7 @@ public final class PostgresInstaller implements Installer {
 
     @Override
     public void advance(Map<TableName, Long> generators) {
+        record.hideFromUsersTriggers();
         if (record.read().isPresent()) {
             record.quiet();
         }

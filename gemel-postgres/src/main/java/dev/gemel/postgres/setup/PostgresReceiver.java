@@ -101,6 +101,7 @@ final class PostgresReceiver implements Receiver {
                     withSchema,
                     holdSchema,
                     creator -> new Fence(creator).coverNewTables()));
+            progress.report(CopyProgress.Phase.ARMING);
             Arming arming = new Arming(session);
             if (withSchema) {
                 arming.inheritOriginals(snapshot.session());

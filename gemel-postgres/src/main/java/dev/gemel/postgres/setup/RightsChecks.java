@@ -49,7 +49,10 @@ final class RightsChecks {
         attempt("create event triggers", """
                 CREATE FUNCTION pg_temp.gemel_check() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
                 CREATE EVENT TRIGGER gemel_check ON ddl_command_end EXECUTE FUNCTION pg_temp.gemel_check()""", "ALTER ROLE " + role + " SUPERUSER");
-        for (String setting : List.of("session_replication_role", "lc_messages")) {
+        // Capture reads the call stack, which the server translates.
+        boolean english = session.is("SELECT current_setting('lc_messages') ~ '^(C($|[.])|POSIX|en|$)'");
+        for (String setting :
+                english ? List.of("session_replication_role") : List.of("session_replication_role", "lc_messages")) {
             attempt(
                     "set " + setting,
                     "SELECT set_config('%1$s', current_setting('%1$s'), true)".formatted(setting),

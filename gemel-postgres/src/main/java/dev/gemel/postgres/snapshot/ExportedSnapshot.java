@@ -61,7 +61,8 @@ public final class ExportedSnapshot implements Snapshot {
 
     private static void enter(Session session, String snapshot) {
         session.begin();
-        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
+        session.execute(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT " + Sql.literal(snapshot));
     }
 
     private static Session attach(Connector connector, String snapshot) {

@@ -97,7 +97,7 @@ final class Finishing {
     }
 
     private <T> void run(List<T> jobs, BiConsumer<Session, T> work) {
-        Workers.run(jobs, () -> new Workers.Worker<T>() {
+        Workers.run(Workers.COUNT, jobs, () -> new Workers.Worker<T>() {
             private final Session session = target.get();
 
             @Override

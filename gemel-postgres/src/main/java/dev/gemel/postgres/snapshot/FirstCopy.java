@@ -54,22 +54,19 @@ public final class FirstCopy implements AutoCloseable {
         try {
             progress.report(CopyProgress.Phase.SCHEMA);
             List<SourceTable> tables = SourceTable.read(source.session(), scope.relids());
-            if (scope.holdSchema()) {
-                watch.hold(tables);
-            }
+
             List<SequenceValue> sequences = readSequences();
             if (scope.withSchema()) {
-                copyAll(tables, sequences, scope.guard());
+                copyAll(tables, sequences, scope);
             } else {
-                copyRows(tables, sequences);
+                hold(tables, scope);
+                copyRows(tables, sequences, scope);
+                finishing.analyze(tables);
             }
             Finishing.refreshViews(source.session(), session);
         } catch (GemelException e) {
             // Whatever went wrong may have come from a schema change, and then trying again helps.
-            if (!e.isTransient()) {
-                watch.requireSameDefinitions();
-            }
-            throw e;
+            throw e.isTransient() ? e : spoiledOr(e);
         }
     }
 
@@ -78,21 +75,38 @@ public final class FirstCopy implements AutoCloseable {
         lastOfAll.run();
     }
 
+    private GemelException spoiledOr(GemelException failure) {
+        try {
+            watch.requireSameDefinitions();
+        } catch (GemelException e) {
+            if (e.isTransient()) {
+                return e;
+            }
+            failure.addSuppressed(e);
+        }
+        return failure;
+    }
+
+    private void hold(List<SourceTable> tables, Scope scope) {
+        if (scope.holdSchema()) {
+            watch.hold(tables);
+        }
+    }
+
     private List<SequenceValue> readSequences() {
         try (Session reader = source.connector().open("snapshot")) {
             return SequenceValue.read(reader);
         }
     }
 
-    private void copyRows(List<SourceTable> tables, List<SequenceValue> sequences) {
-        rows.copy(tables, session);
+    private void copyRows(List<SourceTable> tables, List<SequenceValue> sequences, Scope scope) {
+        rows.copy(tables, session, scope.holdSchema());
         watch.requireSameTypes();
         SequenceValue.write(session, sequences);
         rows.report(CopyProgress.Phase.INDEXES);
-        finishing.analyze(tables);
     }
 
-    private void copyAll(List<SourceTable> tables, List<SequenceValue> sequences, Consumer<Session> guard) {
+    private void copyAll(List<SourceTable> tables, List<SequenceValue> sequences, Scope scope) {
         SchemaRestore restore = new SchemaRestore(source.session(), session);
         restore.copySchemas();
         if (!UserObjects.needDump(source.session())) {
@@ -106,19 +120,17 @@ public final class FirstCopy implements AutoCloseable {
             before = wanted(preData.entries());
             after = wanted(postData.entries());
         }
+        hold(tables, scope);
         watch.requireSameDefinitions();
         List<DumpEntry> all = Stream.concat(before.stream(), after.stream()).toList();
         restore.prepare(all);
-        restore.apply(only(before, entry -> !entry.isPrivileges()), guard);
+        restore.apply(only(before, entry -> !entry.isPrivileges()), scope.guard());
         UserObjects.emptyExtensionTables(session, tables);
-        rows.copy(tables, session);
-        watch.requireSameTypes();
-        SequenceValue.write(session, sequences);
-        rows.report(CopyProgress.Phase.INDEXES);
+        copyRows(tables, sequences, scope);
         List<DumpEntry> definitions = only(after, entry -> !entry.isPrivileges() && !entry.isEventTrigger());
         List<DumpEntry> rest = finishing.buildIndexes(definitions, restore);
         finishing.analyze(tables);
-        restore.apply(rest, guard);
+        restore.apply(rest, scope.guard());
         restore.apply(only(all, DumpEntry::isPrivileges), unused -> {});
         restore.copySchemas();
         lastOfAll = () -> restore.apply(only(after, DumpEntry::isEventTrigger), unused -> {});

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,9 @@ import java.util.stream.Stream;
 
 /** The one program that a first copy needs. It writes a script, which Gemel applies by itself. */
 public final class PgDump {
+    /** Short of the time after which the server would pick a victim, should this deadlock with a migration. */
+    static final Duration LOCK_WAIT = Duration.ofMillis(400);
+
     private static final Pattern VERSION = Pattern.compile("\\(PostgreSQL\\) (\\d+)");
     private static final int OLDEST = 14;
     private static final int NEWEST = 25;
@@ -98,6 +102,7 @@ public final class PgDump {
                 "--no-subscriptions",
                 "--no-blobs",
                 "--no-password",
+                "--lock-wait-timeout=" + LOCK_WAIT.toMillis(),
                 "--quote-all-identifiers",
                 "--encoding=UTF8");
         Map<String, String> environment = command.environment();
@@ -111,10 +116,12 @@ public final class PgDump {
         }
     }
 
-    private GemelException failed(String reason) {
+    private GemelException failed(String output) {
+        boolean gaveUpWaiting = output.contains("LOCK TABLE") && !output.contains("permission denied");
         return new GemelException(
-                GemelException.Kind.REFUSED,
-                "node " + source.node() + ": " + program + " failed: " + reason,
+                gaveUpWaiting ? GemelException.Kind.BUSY : GemelException.Kind.REFUSED,
+                "node " + source.node() + ": " + program + " failed: "
+                        + output.lines().findFirst().orElse("it gave no reason"),
                 "Mend that cause and run again; the copy starts anew.");
     }
 
@@ -133,7 +140,7 @@ public final class PgDump {
         List<DumpEntry> entries() {
             String text = Workers.await(script);
             if (Workers.await(process.onExit()).exitValue() != 0) {
-                throw failed(Workers.await(errors).strip().lines().findFirst().orElse("it gave no reason"));
+                throw failed(Workers.await(errors).strip());
             }
             return new DumpScript(text).entries();
         }

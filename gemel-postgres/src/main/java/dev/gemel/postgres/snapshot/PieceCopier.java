@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Copies pieces of tables, each in a transaction of its own on both nodes. */
@@ -19,23 +18,21 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     private static final String STAGE = "pg_temp.gemel_stage";
 
     private final ExportedSnapshot snapshot;
+    private final boolean held;
     private final Session source;
     private final Session target;
     private final LongConsumer counter;
 
-    private PieceCopier(ExportedSnapshot snapshot, Session source, Session target, LongConsumer counter) {
+    /** Takes over the target's session. If the tables are {@code held}, it reads in the snapshot's own. */
+    PieceCopier(ExportedSnapshot snapshot, boolean held, Session target, LongConsumer counter) {
         this.snapshot = snapshot;
-        this.source = source;
+        this.held = held;
         this.target = target;
         this.counter = counter;
-    }
-
-    static PieceCopier open(ExportedSnapshot snapshot, Supplier<Session> target, LongConsumer counter) {
-        Session source = snapshot.connector().open("snapshot");
         try {
-            return new PieceCopier(snapshot, source, target.get(), counter);
+            this.source = held ? snapshot.session() : snapshot.connector().open("snapshot");
         } catch (RuntimeException e) {
-            source.close();
+            target.close();
             throw e;
         }
     }
@@ -44,8 +41,10 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     public void work(RowCopy.Piece piece) {
         SourceTable table = piece.table();
         try {
-            snapshot.enter(source);
-            SourceWatch.lockUnchanged(source, table);
+            if (!held) {
+                snapshot.enter(source);
+                SourceWatch.lockUnchanged(source, table);
+            }
             target.begin();
             EagerTriggers.without(
                     target,
@@ -93,18 +92,24 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     /** Ends the source's transaction as soon as it can, to let go of the table's lock. */
     private void stream(String from, String into) {
         CopyStream.pass(source, from, target, into, counter);
-        source.rollback();
+        if (!held) {
+            source.rollback();
+        }
     }
 
     @Override
     public void abort() {
-        source.abort();
+        if (!held) {
+            source.abort();
+        }
         target.abort();
     }
 
     @Override
     public void close() {
-        source.close();
+        if (!held) {
+            source.close();
+        }
         target.close();
     }
 }

@@ -34,7 +34,11 @@ final class RowCopy {
         this.progress = progress;
     }
 
-    void copy(List<SourceTable> tables, Session onTarget) {
+    /**
+     * If the tables are {@code held}, only the session that holds them reads. Any other would queue behind a schema
+     * change that waits for that one, and no server could see the deadlock.
+     */
+    void copy(List<SourceTable> tables, Session onTarget, boolean held) {
         rowsEstimated = tables.stream().mapToLong(SourceTable::rows).sum();
         count(0);
 
@@ -48,7 +52,7 @@ final class RowCopy {
                 ranges(table.pages()).forEach(condition -> pieces.add(new Piece(table, condition, Optional.empty())));
             }
         }
-        Workers.run(pieces, () -> PieceCopier.open(source, target, this::count));
+        Workers.run(held ? 1 : Workers.COUNT, pieces, () -> new PieceCopier(source, held, target.get(), this::count));
     }
 
     synchronized void report(CopyProgress.Phase phase) {

@@ -65,8 +65,10 @@ final class SchemaRestore {
                         .flatMap(entry -> entry.sentences().stream())
                         .anyMatch(sentence -> sentence.code().contains(" " + Sql.name(role))))
                 .toList());
+        boolean superuser = target.is("SELECT rolsuper FROM pg_roles WHERE rolname = current_user");
         for (DumpEntry entry : entries) {
-            if (entry.sentences().stream().anyMatch(DumpEntry.Sentence::mayRunUsersCode)) {
+            // Only a superuser can give an object to a role that could not have made it.
+            if (!superuser || entry.sentences().stream().anyMatch(DumpEntry.Sentence::mayRunUsersCode)) {
                 ordinary.computeIfAbsent(entry.owner(), this::lendIfOrdinary);
             }
         }

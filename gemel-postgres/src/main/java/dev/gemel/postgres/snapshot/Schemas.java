@@ -1,5 +1,6 @@
 package dev.gemel.postgres.snapshot;
 
+import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.HashMap;
@@ -11,12 +12,15 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives the target the source's schemas, with their owners, privileges and comments. pg_dump describes them as
  * changes to what it expects a new database to have, and that differs between versions.
  */
 final class Schemas {
+    private static final Logger LOG = LoggerFactory.getLogger(Schemas.class);
     private static final String READ = """
             SELECT nspname, pg_get_userbyid(nspowner), obj_description(n.oid, 'pg_namespace'),
                    array_agg(CASE grantee WHEN 0 THEN 'PUBLIC' ELSE quote_ident(pg_get_userbyid(grantee)) END
@@ -39,7 +43,13 @@ final class Schemas {
             @Nullable String comment,
             List<String> grantees,
             List<String> privileges,
-            List<String> roles) {}
+            List<String> roles) {
+        boolean hasDefaultPrivileges() {
+            return privileges.equals(List.of("USAGE", "CREATE"))
+                    && roles.equals(List.of(owner))
+                    && !grantees.contains("PUBLIC");
+        }
+    }
 
     Schemas(Session source) {
         wanted = read(source);
@@ -58,13 +68,26 @@ final class Schemas {
         for (Schema schema : wanted) {
             Schema old = present.remove(schema.name());
             if (!schema.equals(old)) {
-                target.execute(statements(schema, old));
+                copy(target, schema, old);
             }
         }
         if (present.containsKey("public")
                 && !target.is("SELECT true FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass"
                         + " AND refobjid = 'public'::regnamespace LIMIT 1")) {
             target.execute("DROP SCHEMA public");
+        }
+    }
+
+    private static void copy(Session target, Schema schema, @Nullable Schema old) {
+        try {
+            target.execute(statements(schema, old));
+        } catch (PostgresException e) {
+            // On a managed host, a schema that came with the database may belong to the host's own role.
+            if (old == null || !e.sqlState().equals("42501")) {
+                throw e;
+            }
+            LOG.warn(
+                    "The schema {} keeps its owner and privileges on {}: {}", schema.name(), target.node(), e.reason());
         }
     }
 
@@ -91,11 +114,7 @@ final class Schemas {
             sql.add("ALTER" + object + " OWNER TO " + owner);
             holders.addAll(old.grantees());
         }
-        if (old != null
-                || schema.roles().size() != 1
-                || schema.grantees().size() != 2
-                || !schema.roles().contains(schema.owner())
-                || schema.grantees().contains("PUBLIC")) {
+        if (old != null || !schema.hasDefaultPrivileges()) {
             sql.add("REVOKE ALL ON" + object + " FROM " + String.join(", ", holders) + " CASCADE");
             for (int i = 0; i < schema.grantees().size(); i++) {
                 String privilege = schema.privileges().get(i);

@@ -1,13 +1,17 @@
 package dev.gemel.postgres.snapshot;
 
 import dev.gemel.core.error.GemelException;
+import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.List;
+import java.util.Set;
 
 /** Notices schema changes on the source that a snapshot does not hide, and that would make the copy wrong. */
 final class SourceWatch {
     private static final String DEFINITIONS = Sql.resource(SourceWatch.class, "definitions.sql");
+
+    private static final Set<String> NO_SUCH_TABLE = Set.of("42P01", "3F000");
 
     private final ExportedSnapshot source;
 
@@ -43,13 +47,17 @@ final class SourceWatch {
     /** Makes the application's schema changes wait for the copy. It never waits long itself, holding other locks. */
     void hold(List<SourceTable> tables) {
         Session session = source.session();
-        session.execute("SET LOCAL lock_timeout = '400ms'");
-        tables.forEach(table -> session.execute("LOCK ONLY " + Sql.name(table.name()) + " IN ACCESS SHARE MODE"));
+        session.execute("SET LOCAL lock_timeout = " + PgDump.LOCK_WAIT.toMillis());
+        tables.forEach(table -> lockUnchanged(session, table));
     }
 
     /** Locks a table in the snapshot's transaction. One that was rewritten or truncated would look empty there. */
     static void lockUnchanged(Session session, SourceTable table) {
-        session.execute("LOCK ONLY " + Sql.name(table.name()) + " IN ACCESS SHARE MODE");
+        try {
+            session.execute("LOCK ONLY " + Sql.name(table.name()) + " IN ACCESS SHARE MODE");
+        } catch (PostgresException e) {
+            throw NO_SUCH_TABLE.contains(e.sqlState()) ? spoiled(session.node(), "table " + table.name()) : e;
+        }
         // The functions read the newest catalog, and the tables that of the snapshot.
         if (!session.is("""
                 SELECT c.relfilenode = pg_relation_filenode(c.oid) AND c.oid = to_regclass(?) AND NOT EXISTS (

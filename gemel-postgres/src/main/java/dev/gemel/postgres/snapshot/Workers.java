@@ -33,7 +33,7 @@ final class Workers {
     private Workers() {}
 
     /** Jobs start in their order. The first failure stops the others, and is thrown once all have stopped. */
-    static <T> void run(List<T> jobs, Supplier<Worker<T>> hire) {
+    static <T> void run(int count, List<T> jobs, Supplier<Worker<T>> hire) {
         Queue<T> waiting = new ConcurrentLinkedQueue<>(jobs);
         List<Worker<T>> hired = new CopyOnWriteArrayList<>();
         AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
@@ -51,7 +51,7 @@ final class Workers {
             return true;
         };
         Stream.generate(() -> inBackground(shift))
-                .limit(Math.min(COUNT, jobs.size()))
+                .limit(Math.min(count, jobs.size()))
                 .toList()
                 .forEach(Workers::await);
         RuntimeException first = failure.get();

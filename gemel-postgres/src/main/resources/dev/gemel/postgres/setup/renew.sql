@@ -5,3 +5,6 @@ DELETE FROM gemel.agent;
 DELETE FROM gemel.event;
 DELETE FROM gemel.tombstone;
 DELETE FROM gemel.recheck;
+UPDATE gemel.ddl_purged SET count = gemel.schema_version();
+DELETE FROM gemel.ddl;
+DELETE FROM gemel.ddl_settled;

@@ -10,6 +10,7 @@ import dev.gemel.core.topology.TwinRules;
 import dev.gemel.postgres.connect.Sql;
 import dev.gemel.testkit.Database;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +86,7 @@ class FirstCopyTest {
                     Phase.SCHEMA,
                     Phase.ROWS,
                     Phase.INDEXES,
+                    Phase.ARMING,
                     Phase.LINKING,
                     Phase.OPENING)) {
                 assertThatThrownBy(rig.killedAt(point)::run).as("%s", point).isInstanceOf(Rig.Killed.class);
@@ -140,6 +142,49 @@ class FirstCopyTest {
 
             assertThat(rig.phases).filteredOn(Phase.SNAPSHOT::equals).hasSize(2);
             assertThat(rig.differences()).isEmpty();
+        }
+    }
+
+    @Test
+    void aTableThatIsEmptiedAgainAndAgainIsHeldOnTheThirdAttempt() {
+        try (Rig rig = new Rig(18, 18)) {
+            rig.a.execute(SMALL + ROWS);
+            List<String> refusals = new ArrayList<>();
+
+            rig.setup(phase -> {
+                        if (phase == Phase.ROWS) {
+                            try {
+                                rig.a.execute("SET lock_timeout = 50; TRUNCATE t;" + ROWS);
+                            } catch (RuntimeException e) {
+                                refusals.add(e.toString());
+                            }
+                        }
+                    })
+                    .run();
+
+            assertThat(refusals).singleElement().asString().contains("lock timeout");
+            assertThat(rig.differences()).isEmpty();
+        }
+    }
+
+    @Test
+    void whatTheTargetsServerLacksIsMadeUpFor() throws SQLException {
+        try (Rig rig = new Rig(18, 17)) {
+            rig.a.execute("CREATE ROLE copy_stranger LOGIN CREATEDB");
+            try (Connection connection = rig.a.connect();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("SET allow_in_place_tablespaces = on");
+                statement.execute("CREATE TABLESPACE copy_space LOCATION ''");
+            }
+            rig.a.execute("CREATE TABLE t (id int PRIMARY KEY USING INDEX TABLESPACE copy_space) TABLESPACE copy_space;"
+                    + "INSERT INTO t VALUES (1); ALTER TABLE t OWNER TO copy_stranger");
+
+            rig.setup().run();
+
+            assertThat(rig.b.value("SELECT tableowner FROM pg_tables, t WHERE tablename = 't'"))
+                    .isEqualTo("copy_stranger");
+            assertThat(rig.b.value("SELECT rolcanlogin OR rolcreatedb FROM pg_roles WHERE rolname = 'copy_stranger'"))
+                    .isEqualTo("f");
         }
     }
 

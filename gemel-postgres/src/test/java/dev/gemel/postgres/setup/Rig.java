@@ -12,9 +12,7 @@ import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
 import dev.gemel.core.verify.Comparison;
-import dev.gemel.postgres.connect.Connector;
-import dev.gemel.postgres.connect.PostgresConnector;
-import dev.gemel.postgres.inspect.PostgresInspector;
+import dev.gemel.postgres.PostgresEngine;
 import dev.gemel.testkit.Database;
 import dev.gemel.testkit.PostgresServer;
 import dev.gemel.testkit.Programs;
@@ -74,13 +72,7 @@ final class Rig implements AutoCloseable {
     }
 
     Node node(String name) {
-        Connector connector = PostgresConnector.of(name, urls.get(name), Map.of("PATH", path));
-        return (Node) java.lang.reflect.Proxy.newProxyInstance(
-                Node.class.getClassLoader(), new Class<?>[] {Node.class}, (p, m, x) -> switch (m.getName()) {
-                    case "openInstaller" -> new PostgresInstaller(connector);
-                    case "openInspector" -> new PostgresInspector(connector.open("verify"));
-                    default -> name;
-                });
+        return new PostgresEngine().node(name, urls.get(name), Map.of("PATH", path));
     }
 
     List<String> differences() {
