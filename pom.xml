@@ -220,10 +220,11 @@
         <postgres.os>darwin</postgres.os>
       </properties>
     </profile>
+    <!-- The amd64 binaries for macOS are universal, so only Linux has others for Arm. -->
     <profile>
-      <id>arm</id>
+      <id>linux-arm</id>
       <activation>
-        <os><arch>aarch64</arch></os>
+        <os><name>linux</name><arch>aarch64</arch></os>
       </activation>
       <properties>
         <postgres.arch>arm64v8</postgres.arch>
