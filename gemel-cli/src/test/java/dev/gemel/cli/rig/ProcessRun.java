@@ -36,6 +36,10 @@ final class ProcessRun implements Run {
         }
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     @Override
     public boolean isAlive() {
         return process.isAlive();

@@ -3,7 +3,7 @@ package dev.gemel.cli.rig;
 import java.time.Duration;
 
 /** A command that goes on in the background, such as {@code gemel run}. */
-interface Run {
+public interface Run {
     Duration TIME_TO_STOP = Duration.ofSeconds(30);
 
     boolean isAlive();

@@ -13,11 +13,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Gemel in this JVM, which starts in milliseconds but cannot be killed. */
-final class ThreadRun implements Run {
+public final class ThreadRun implements Run {
     private final CompletableFuture<Integer> exit = new CompletableFuture<>();
     private final Thread thread;
 
-    ThreadRun(List<String> arguments, Map<String, String> environment, Path folder, Path log) {
+    public ThreadRun(List<String> arguments, Map<String, String> environment, Path folder, Path log) {
         thread = new Thread(
                 () -> {
                     try (PrintStream to = new PrintStream(new FileOutputStream(log.toFile(), true), true, UTF_8)) {

@@ -227,6 +227,11 @@ public final class Twins implements AutoCloseable {
         return this;
     }
 
+    /** The process id of the child JVM. */
+    public long pid() {
+        return ((ProcessRun) run).pid();
+    }
+
     public boolean isRunning() {
         return run != null && run.isAlive();
     }

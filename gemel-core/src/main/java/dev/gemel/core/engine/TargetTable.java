@@ -59,7 +59,7 @@ public interface TargetTable {
      * What makes a table's changes need more care.
      *
      * @param referencedBeyondKey a foreign key points at columns that an update can change without changing the key
-     * @param altered it has local schema changes that the source had not seen
+     * @param altered the node has schema changes that the source had not seen, to the table or to what it uses
      * @param doubt set if rows of this layout may come out otherwise here than on the source: whom to trust then
      */
     record Traits(

@@ -85,7 +85,7 @@ final class Tables {
                     sidecars,
                     layout,
                     projection,
-                    at.altered(),
+                    history.anyUnseen(seen),
                     doubt(at, layout, projection),
                     history.rewriteMicros(at.relid()));
         }));
