@@ -37,6 +37,7 @@ public final class Main {
                 new RunCommand(context),
                 new StatusCommand(context),
                 new WaitCommand(context),
+                new VerifyCommand(context),
                 new CommandLine(new ConflictsCommand(context)).addSubcommand(new RestoreCommand(context)),
                 new PauseCommand(context),
                 new ResumeCommand(context),

@@ -38,8 +38,13 @@ final class SchemaWatch {
             lasting.ifPresent(this::report);
             return lasting.isPresent();
         } catch (GemelException e) {
-            if (e.kind() != GemelException.Kind.BUSY) {
+            if (e.kind() == GemelException.Kind.UNAVAILABLE) {
                 throw e;
+            } else if (e.kind() != GemelException.Kind.BUSY) {
+                // The rechecks of rows go on.
+                alerts.raiseAlert(
+                        ALERT, new Problem("cannot compare the twins' schemas: " + e.getMessage(), e.remedy()));
+                return true;
             }
             LOG.debug("the comparison of the schemas yields", e);
             return false;

@@ -3,6 +3,7 @@ package dev.gemel.postgres.inspect;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
@@ -37,10 +38,7 @@ final class Wording {
     private final List<String> tokens;
 
     private Wording(String sql) {
-        tokens = TOKEN.matcher(sql)
-                .results()
-                .map(java.util.regex.MatchResult::group)
-                .toList();
+        tokens = TOKEN.matcher(sql).results().map(MatchResult::group).toList();
     }
 
     static String normal(String sql) {
