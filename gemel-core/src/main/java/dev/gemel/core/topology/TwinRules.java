@@ -2,7 +2,6 @@ package dev.gemel.core.topology;
 
 import dev.gemel.core.change.TableName;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,9 +48,6 @@ public record TwinRules(
     }
 
     private static boolean matches(List<String> patterns, String name) {
-        return patterns.stream()
-                .anyMatch(pattern -> Pattern.compile(Pattern.quote(pattern).replace("*", "\\E.*\\Q"), Pattern.DOTALL)
-                        .matcher(name)
-                        .matches());
+        return patterns.stream().anyMatch(pattern -> Patterns.matches(pattern, name));
     }
 }
