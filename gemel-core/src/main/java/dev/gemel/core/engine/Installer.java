@@ -44,6 +44,9 @@ public interface Installer extends AutoCloseable {
     /** How far each key generator has come. */
     Map<TableName, Long> generators();
 
+    /** How far the twin's may have come, for when it is lost or cannot be asked. */
+    Map<TableName, Long> twinsGenerators();
+
     /** Moves the key generators past the values that another node has used. */
     void advance(Map<TableName, Long> generators);
 

@@ -58,6 +58,8 @@ final class Joining {
             progress.report(CopyProgress.Phase.SAVING);
             long saved = target.receiver().saveUnsent(rules, source);
             LOG.info("{} rows that only {} held are saved in the conflict log", saved, way.subscriber());
+            // A target that was lost or restored no longer knows how far it had come.
+            source.advance(source.twinsGenerators());
             source.advance(target.generators());
             boolean sameSchema = !target.examiner().someObjects().isEmpty()
                     && Survey.schemaDifferences(pair).isEmpty();

@@ -1,6 +1,7 @@
 package dev.gemel.core.setup;
 
 import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.Installer;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
@@ -48,7 +49,9 @@ final class Parting {
         }
         for (String name : nodes) {
             try {
-                pair.installer(name).uninstall(used.getOrDefault(pair.rules().other(name), Map.of()));
+                Installer installer = pair.installer(name);
+                Map<TableName, Long> twins = used.get(pair.rules().other(name));
+                installer.uninstall(twins != null ? twins : installer.twinsGenerators());
             } catch (GemelException e) {
                 left.add(e.problem());
             }

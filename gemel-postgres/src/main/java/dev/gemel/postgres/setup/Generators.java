@@ -5,6 +5,7 @@ import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import dev.gemel.postgres.snapshot.SequenceValue;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Reads how far a node's sequences have come, and moves them past another node's. Those that cycle are left alone. */
@@ -25,8 +26,25 @@ final class Generators {
         return used;
     }
 
+    /** For a pooled sequence that is the stripe after this node's; for any other, the furthest key in its column. */
+    Map<TableName, Long> perhapsUsedByTwin() {
+        Map<TableName, Long> used = new HashMap<>();
+        if (isInstalled()) {
+            for (List<String> sequence :
+                    session.query(Sql.resource(Generators.class, "twins-keys.sql"), row -> Session.texts(row, 1))) {
+                session.first(sequence.get(2), row -> row.getLong(1))
+                        .ifPresent(key -> used.put(new TableName(sequence.get(0), sequence.get(1)), key));
+            }
+        }
+        return used;
+    }
+
+    private boolean isInstalled() {
+        return session.is("SELECT to_regclass('gemel.sequence') IS NOT NULL");
+    }
+
     void advance(Map<TableName, Long> others) {
-        boolean installed = session.is("SELECT to_regclass('gemel.sequence') IS NOT NULL");
+        boolean installed = isInstalled();
         for (SequenceValue own : SequenceValue.read(session)) {
             Long past = others.get(own.name());
             if (past != null && !own.cycles() && own.hasYetToPass(past)) {

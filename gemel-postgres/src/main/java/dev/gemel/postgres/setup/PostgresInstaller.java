@@ -138,6 +138,11 @@ public final class PostgresInstaller implements Installer {
     }
 
     @Override
+    public Map<TableName, Long> twinsGenerators() {
+        return new Generators(session).perhapsUsedByTwin();
+    }
+
+    @Override
     public void advance(Map<TableName, Long> generators) {
         record.hideFromUsersTriggers();
         if (record.read().isPresent()) {

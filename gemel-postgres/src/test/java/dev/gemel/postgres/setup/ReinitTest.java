@@ -90,8 +90,10 @@ class ReinitTest {
     @Test
     void fillsATwinThatIsAnEmptyDatabaseNowButNeverFromOne() {
         try (Rig old = new Rig(18, 18)) {
-            old.a.execute(TABLES);
+            old.a.execute(TABLES + "; CREATE SEQUENCE pooled INCREMENT 50");
             old.setup().run();
+            String drawn = old.b.value("SELECT nextval('pooled')");
+            old.a.execute("INSERT INTO t (id) VALUES (4000)");
             String slot = old.b.value("SELECT gemel.slot_name()");
             old.b.execute("SELECT pg_drop_replication_slot(gemel.slot_name())");
             try (Database empty = PostgresServer.shared(18).newDatabase()) {
@@ -103,6 +105,8 @@ class ReinitTest {
 
                 rig.assertTwins();
                 assertThat(rig.differences()).isEmpty();
+                assertThat(empty.value("SELECT nextval('pooled') > " + drawn + " AND nextval('t_id_seq') > 4000"))
+                        .isEqualTo("t");
                 assertThat(empty.column("SELECT roname FROM pg_replication_origin"))
                         .noneMatch(name -> name.startsWith(slot));
             }
