@@ -1,0 +1,12 @@
+-- The subscriptions that this node serves. Their standing is kept here, so that it can change while a subscriber is down.
+CREATE TABLE gemel.subscriber (
+    name text PRIMARY KEY,
+    subscriber text NOT NULL,
+    -- NULL for the twin
+    publication text,
+    -- The store keeps nothing for one that is not active, and its agent stays off it until it is reinitialized.
+    state text NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'deactivated', 'expired')),
+    -- When the subscriber last told its position, and that position. The jobs keep both, about once a minute.
+    last_heard timestamptz NOT NULL DEFAULT now(),
+    position bigint
+);
