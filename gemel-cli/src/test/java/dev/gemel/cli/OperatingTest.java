@@ -1,11 +1,10 @@
 package dev.gemel.cli;
 
-import dev.gemel.postgres.connect.Sql;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Twins;
+import dev.gemel.postgres.connect.Sql;
 import dev.gemel.testkit.Outcome;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -129,6 +128,19 @@ class OperatingTest {
         twins.sync();
         assertThat(twins.gemel("status").out()).contains("skipped on a-to-b by postgres");
         twins.a().execute("DROP FUNCTION clash");
+    }
+
+    @Test
+    void aLostSlotShowsWithNothingRunningAndReinitRecovers() {
+        twins.hold();
+        await().ignoreExceptions()
+                .untilAsserted(() -> twins.a().execute("SELECT pg_drop_replication_slot(gemel.slot_name())"));
+        assertThat(expect(1, "status").out()).containsPattern("a-to-b +blocked").contains("is gone", "gemel reinit");
+
+        twins.a().execute("SELECT pg_create_logical_replication_slot(gemel.slot_name(), 'pgoutput')");
+        assertThat(expect(1, "status").out()).contains("was recreated");
+
+        assertThat(expect(0, "reinit", "a-to-b", "--yes").out()).contains("b is a new copy of a");
     }
 
     @Test

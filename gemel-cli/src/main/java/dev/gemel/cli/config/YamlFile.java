@@ -91,10 +91,16 @@ final class YamlFile {
                 && (context.contains("quoted scalar") || context.contains("simple key") || context.contains("flow"));
         int line = (noticedLate ? e.getContextMark() : e.getProblemMark()).getLine();
         String source = text.lines().skip(line).findFirst().orElse("");
+        int noBreakSpace =
+                (int) text.substring(0, text.indexOf('\u00A0') + 1).lines().count();
         String remedy = "Check the indentation, and put quotes around a value that has special characters.";
         if (problem.contains("TAB") || source.startsWith("\t")) {
             problem = "a tab is used for indentation or spacing";
             remedy = "Use spaces.";
+        } else if (noBreakSpace > 0 && noBreakSpace <= line + 1) {
+            line = noBreakSpace - 1;
+            problem = "a no-break space stands where a space should";
+            remedy = "Type the spaces again; text copied from a web page often has these.";
         } else if (context.contains("alias") || problem.contains("alias")) {
             problem = "a value that starts with * is read as an alias";
             remedy = "Put quotes around it.";

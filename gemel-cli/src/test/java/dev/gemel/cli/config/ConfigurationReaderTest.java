@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -96,6 +97,12 @@ class ConfigurationReaderTest {
 
             assertThat(read(text, charset).topology().twins().exclude()).containsExactly("public.größe");
         }
+    }
+
+    @Test
+    void namesANoBreakSpace() {
+        assertThatThrownBy(() -> read(TWINS.replace("east: ", "east:\u00A0"), UTF_8))
+                .hasMessageContaining(":2: not valid YAML: a no-break space");
     }
 
     @Test

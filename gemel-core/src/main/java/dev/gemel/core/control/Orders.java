@@ -79,8 +79,7 @@ public final class Orders {
     private void resumeHelpers(Console console) {
         List<String> subscriptions =
                 topology.subscriptions().stream().map(Subscription::name).toList();
-        console.state().stream()
-                .flatMap(state -> state.agents().stream())
+        console.agents().stream()
                 .filter(agent -> agent.blocked() && !subscriptions.contains(agent.name()))
                 .forEach(agent -> console.resume(agent.name()));
     }

@@ -19,6 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Waits until the twins are set up and all that was committed so far is applied on both. For one use. */
 public final class Waiter {
@@ -35,7 +36,11 @@ public final class Waiter {
      */
     private static final int RECHECK_GENERATIONS = 5;
 
+    /** Longer than the longest back-off of an agent. */
+    private static final Duration RECOVERY = Duration.ofSeconds(3);
+
     private final Topology topology;
+    private volatile boolean inSync;
     private volatile Problem waitingFor = new Problem("a connection to the nodes", "Check that they can be reached.");
 
     public Waiter(Topology topology) {
@@ -53,7 +58,9 @@ public final class Waiter {
             return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
             Problem last = waitingFor;
-            return Optional.of(new Problem("timed out waiting for " + last.message(), last.remedy()));
+            return inSync
+                    ? Optional.empty()
+                    : Optional.of(new Problem("timed out waiting for " + last.message(), last.remedy()));
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } finally {
@@ -98,6 +105,22 @@ public final class Waiter {
         if (generations > 0) {
             passTokens(twins);
         }
+        inSync = true;
+        letAgentsRecover(twins);
+    }
+
+    /** After an outage one agent may be back before another, and a {@code status} that follows would still say so. */
+    private static void letAgentsRecover(List<Twin> twins) throws InterruptedException {
+        long began = System.nanoTime();
+        while (System.nanoTime() - began < RECOVERY.toNanos() && reports(twins).anyMatch(agent -> !agent.blocked())) {
+            Thread.sleep(RETRY.toMillis());
+        }
+    }
+
+    private static Stream<AgentState> reports(List<Twin> twins) {
+        return twins.stream()
+                .flatMap(twin -> twin.control().console().agents().stream())
+                .filter(agent -> agent.problem() != null);
     }
 
     private void passTokens(List<Twin> twins) throws InterruptedException, Blocked {
@@ -166,6 +189,10 @@ public final class Waiter {
             hindrance(console.agent(Sighting.LOG_READER), "the log reader of " + twin.name())
                     .ifPresent(found::add);
         }
+        // The other agents do not hold up the flow of changes, so they explain a wait but never end one.
+        reports(twins)
+                .flatMap(agent -> hindrance(agent, agent.name()).stream())
+                .forEach(other -> found.add(new Hindrance(other.problem(), false)));
         return found.stream()
                 .filter(Hindrance::blocked)
                 .findFirst()

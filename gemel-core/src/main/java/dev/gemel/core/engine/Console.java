@@ -1,5 +1,6 @@
 package dev.gemel.core.engine;
 
+import java.util.List;
 import java.util.Optional;
 
 /** What an operator sees of a node and orders in it. Only {@link #state} works before the node is installed. */
@@ -8,6 +9,9 @@ public interface Console {
     Optional<NodeState> state();
 
     AgentState agent(String name);
+
+    /** Those that have reported, or were given orders. */
+    List<AgentState> agents();
 
     /** The numbers of the oldest and the newest pending recheck; empty if there is none. */
     Optional<Span> rechecks();

@@ -27,11 +27,14 @@ final class PostgresConsole implements Console {
         if (!isInstalled(session)) {
             return Optional.empty();
         }
-        List<AgentState> agents =
-                session.query("SELECT name FROM gemel.agent ORDER BY name", row -> row.getString(1)).stream()
-                        .map(this::agent)
-                        .toList();
-        return new NodeStateReader(session).read(agents);
+        return new NodeStateReader(session).read(agents());
+    }
+
+    @Override
+    public List<AgentState> agents() {
+        return session.query("SELECT name FROM gemel.agent ORDER BY name", row -> row.getString(1)).stream()
+                .map(this::agent)
+                .toList();
     }
 
     @Override
