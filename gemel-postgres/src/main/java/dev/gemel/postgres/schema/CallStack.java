@@ -26,6 +26,11 @@ final class CallStack {
         return Optional.empty();
     }
 
+    /** Such a name, once quoted, cannot be told from the end of the query, which would then be cut short. */
+    static boolean imitatesFrame(String name) {
+        return name.contains("\nPL/") || name.contains("\nSQL ");
+    }
+
     private static boolean isComplete(String query, boolean conformingStrings) {
         Lexer lexer = new Lexer(query, conformingStrings);
         for (Token token = lexer.next(); token != null; token = lexer.next()) {

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the statement behind each event of one transaction, in order. It never guesses. */
@@ -31,7 +32,16 @@ final class StatementPicker {
         int count = script.statements().size();
         int index = source.kind().equals("query") ? Math.floorMod(source.nth() - 1, count) : countInStack(script);
         return Optional.of(new SqlText(script.statements().get(index), script.conformingStrings()))
-                .filter(sql -> Commands.fits(sql, event.tag()));
+                .filter(sql -> Commands.fits(sql, event.tag()))
+                .filter(sql -> source.kind().equals("query") || names(event).noneMatch(CallStack::imitatesFrame));
+    }
+
+    private static Stream<String> names(DdlEvent event) {
+        Stream<String> columns = event.tables().stream()
+                .flatMap(table -> Stream.of(table.before(), table.after()))
+                .filter(Objects::nonNull)
+                .map(shape -> shape.columns().toString());
+        return Stream.concat(event.objects().stream(), columns);
     }
 
     /** A nested string cannot hold a savepoint, so either all of its events are in the stream or none. */

@@ -123,12 +123,11 @@ BEGIN
     DELETE FROM gemel.alert WHERE subject = 'virtual column ' || target;
 END $$;
 
-CREATE FUNCTION gemel.set_armed(target oid, wanted boolean) RETURNS void
+CREATE FUNCTION gemel.set_armed(target oid, wanted boolean, again boolean DEFAULT false) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     plan record;
     known gemel.armed;
-    key_was oid := gemel.key_index(target);
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_class WHERE oid = target AND relkind = 'r' AND relnamespace <> 'gemel'::regnamespace) THEN
         RETURN;
@@ -159,8 +158,8 @@ BEGIN
         ON CONFLICT DO NOTHING;
     END IF;
     -- FULL unmarks the owner's identity index, and giving it back marks it again, so another key may count now.
-    IF gemel.key_index(target) IS DISTINCT FROM key_was THEN
-        PERFORM gemel.set_armed(target, true);
+    IF NOT again AND known.own_identity IS DISTINCT FROM 'd' AND plan.steps[1] LIKE '% REPLICA IDENTITY %' THEN
+        PERFORM gemel.set_armed(target, true, true);
     END IF;
 END $$;
 

@@ -114,7 +114,8 @@ BEGIN
     END IF;
     crossing := tag !~ ' (PUBLICATION|SUBSCRIPTION)$' AND (
         tag = 'DROP OWNED' OR coalesce(pending -> 'objects' <> '[]', false)
-        OR (objects = '{}' AND starts_with(tag, 'ALTER '))
+        -- PostgreSQL names no object for a no-op, nor for its own statements in a concurrent refresh.
+        OR (objects = '{}' AND starts_with(tag, 'ALTER ') AND strpos(stack, 'pg_temp_') = 0)
         OR EXISTS (SELECT FROM unnest(objects) o
                    WHERE coalesce(o.schema, '') NOT IN ('pg_temp', 'gemel')
                      AND lower(o.type) NOT IN ('publication', 'subscription', 'large object')

@@ -114,20 +114,18 @@ END $$;
 CREATE FUNCTION gemel.rearm_all(tag text, objects gemel.object[], stack text, caller jsonb, pending jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    targets oid[];
     target oid;
     changes jsonb[] := '{}';
 BEGIN
     IF EXISTS (SELECT FROM gemel.node WHERE state = 'copying') THEN
         RETURN '[]';
     END IF;
-    FOR target IN
-        SELECT c.oid FROM pg_class c
-        WHERE c.relkind = 'r' AND c.oid = ANY (gemel.affected(tag, objects, stack, caller) || ARRAY(
-            SELECT jsonb_array_elements_text(pending -> 'withdrawn')::oid
-            UNION SELECT jsonb_array_elements_text(pending -> 'shrunk')::oid
-            UNION SELECT jsonb_object_keys(pending -> 'rewritten')::oid))
-        ORDER BY c.oid
-    LOOP
+    targets := gemel.affected(tag, objects, stack, caller) || ARRAY(
+        SELECT jsonb_array_elements_text(pending -> 'withdrawn')::oid
+        UNION SELECT jsonb_array_elements_text(pending -> 'shrunk')::oid
+        UNION SELECT jsonb_object_keys(pending -> 'rewritten')::oid);
+    FOR target IN SELECT oid FROM pg_class WHERE oid = ANY (targets) AND relkind = 'r' ORDER BY oid LOOP
         IF tag = 'CREATE INDEX' AND EXISTS (SELECT FROM gemel.armed WHERE relid = target) THEN
             IF (gemel.arming(target, true, false)).steps <> '{}' AND NOT gemel.lock_briefly(target) THEN
                 INSERT INTO gemel.arm_later VALUES (target);

@@ -1,0 +1,1 @@
+CREATE UNIQUE INDEX CONCURRENTLY account_email ON account (lower(email));

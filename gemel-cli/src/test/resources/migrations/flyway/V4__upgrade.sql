@@ -1,0 +1,1 @@
+UPDATE account SET plan = 'paid' WHERE email LIKE 'Ada%';
