@@ -33,6 +33,7 @@ public final class Main {
         return List.of(
                 new DemoCommand(context),
                 new TwinCommand(context),
+                new PublishCommand(context),
                 new CheckCommand(context),
                 new RunCommand(context),
                 new StatusCommand(context),

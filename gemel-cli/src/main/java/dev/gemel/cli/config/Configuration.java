@@ -15,6 +15,6 @@ import java.util.Map;
 public record Configuration(Topology topology, Map<String, String> urls, Path store, InetSocketAddress monitor) {
     @Override
     public String toString() {
-        return "twins " + topology.twins().nodes();
+        return "nodes " + topology.nodes().keySet();
     }
 }

@@ -3,14 +3,12 @@ package dev.gemel.cli.config;
 import dev.gemel.core.engine.Engine;
 import dev.gemel.core.engine.Node;
 import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Publication;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
 import java.net.InetSocketAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +19,6 @@ import java.util.regex.Pattern;
 
 /** Gives the file's keys their meaning. Connects to nothing. */
 public final class ConfigurationReader {
-    /** A node's name becomes a file's name in the store. */
-    private static final Pattern NODE_NAME = Pattern.compile("\\w[\\w.-]{0,62}");
-
     private static final Pattern LISTEN = Pattern.compile("(?:(?:\\[([\\w:.%]+)]|([\\w.-]+)):)?(\\d{1,5})");
     private static final Pattern SQL_SERVER = Pattern.compile("(?i)(jdbc:)?(sqlserver|mssql):");
     private static final String LATEST = "latest";
@@ -56,7 +51,7 @@ public final class ConfigurationReader {
             nodes.put(name, node(name, value));
         });
         return new Configuration(
-                new Topology(nodes, twins(settings, declared)),
+                topology(settings, nodes),
                 urls,
                 settings.optional(Key.STORE)
                         .map(value -> store(file, value))
@@ -67,14 +62,22 @@ public final class ConfigurationReader {
     }
 
     private static void checkName(String name, Value value, Set<String> earlier) {
-        if (!NODE_NAME.matcher(name).matches() || name.equals(LATEST)) {
-            throw value.error(
-                    "`" + Value.shown(name) + "` cannot be a node's name",
-                    "Use up to 63 ASCII letters, digits, _, - and ., not starting with - or ., and not the word latest.");
+        Names.check("node", name, value, earlier);
+        if (name.equals(LATEST)) {
+            throw value.error("`latest` cannot be a node's name", "Give it another; the word is a conflict rule.");
         }
-        if (earlier.stream().anyMatch(name::equalsIgnoreCase)) {
-            throw value.error("node " + name + " differs from another only in case", "Give it a name of its own.");
-        }
+    }
+
+    private static Topology topology(Settings settings, Map<String, Node> nodes) {
+        Map<String, Publication> publications = PublicationReader.read(settings, nodes.keySet());
+        boolean twinsLeftOut =
+                !publications.isEmpty() && settings.optional(Key.TWINS).isEmpty();
+        TwinRules twins = twinsLeftOut ? null : twins(settings, nodes.keySet());
+        return new Topology(
+                nodes,
+                twins,
+                List.copyOf(publications.values()),
+                new SubscriptionReader(nodes.keySet(), publications, twins).read(settings));
     }
 
     private Node node(String name, Value value) {
@@ -95,8 +98,8 @@ public final class ConfigurationReader {
                 "Give a URL such as postgresql://user@host:5432/database.");
     }
 
-    private static TwinRules twins(Settings settings, Map<String, Value> declared) {
-        settings.required(Key.TWINS, "twins: {nodes: [east, west]}");
+    private static TwinRules twins(Settings settings, Set<String> nodes) {
+        settings.required(Key.TWINS, "twins: {nodes: [east, west]}. Or add publications.");
         Value list = settings.required(Key.TWIN_NODES, "nodes: [east, west]");
         if (list.items().size() != 2) {
             throw list.error(
@@ -104,66 +107,24 @@ public final class ConfigurationReader {
                     "Write it as [east, west]; the first is copied to the second.");
         }
         List<String> names = list.items().stream()
-                .map(item -> oneOf(item, declared.keySet()))
+                .map(item -> Names.oneOf("node", item, nodes))
                 .toList();
         if (names.get(0).equals(names.get(1))) {
             throw list.error("twins.nodes names " + names.get(0) + " twice", "Name two different nodes.");
         }
-        declared.forEach((name, value) -> {
-            if (!names.contains(name)) {
-                throw value.error(
-                        "node " + name + " is not a twin, and other nodes are not supported by this version of Gemel",
-                        "Remove it.");
-            }
-        });
         return new TwinRules(
                 names.get(0),
                 names.get(1),
                 patterns(settings.list(Key.EXCLUDE), "schema.table"),
                 settings.optional(Key.WINNER)
-                        .map(value -> oneOf(value, List.of(LATEST, names.get(0), names.get(1))))
+                        .map(value -> Names.oneOf("node", value, List.of(LATEST, names.get(0), names.get(1))))
                         .filter(winner -> !winner.equals(LATEST))
                         .orElse(null),
                 patterns(settings.list(Key.SUM), "schema.table.column"));
     }
 
-    private static String oneOf(Value value, Collection<String> choices) {
-        String text = value.text();
-        if (!choices.contains(text)) {
-            throw value.error(
-                    value.path() + ": there is no node " + value.shown(),
-                    choices.isEmpty()
-                            ? "Add it under nodes."
-                            : "Did you mean " + Spelling.nearest(text, choices) + "? The choices are "
-                                    + String.join(", ", choices) + ".");
-        }
-        return text;
-    }
-
-    /** A pattern that could never match would fail silently, so the usual slips are refused. */
     private static List<String> patterns(List<Value> values, String form) {
-        List<String> patterns = new ArrayList<>();
-        for (Value value : values) {
-            String text = value.text();
-            String[] parts = text.split("\\.", -1);
-            int missing = form.split("\\.", -1).length - parts.length;
-            String subject = value.path() + ": " + value.shown();
-            if (missing > 0 || Arrays.asList(parts).contains("")) {
-                throw value.error(
-                        subject + " is not of the form " + form,
-                        missing == 1
-                                ? "Name the schema too, as in public." + value.shown() + "; * stands for any."
-                                : "Write all of its parts; * stands for any characters.");
-            }
-            if (text.contains("\"") || text.contains(",")) {
-                throw value.error(
-                        subject + " holds a quote or a comma",
-                        "Write names as the database spells them, with no SQL quotes, and several as [first, second]."
-                                + " Where a name has such a character, put * for it.");
-            }
-            patterns.add(text);
-        }
-        return List.copyOf(patterns);
+        return values.stream().map(value -> Names.pattern(value, form)).toList();
     }
 
     private Path store(Path file, Value value) {

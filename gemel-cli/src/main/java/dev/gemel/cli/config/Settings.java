@@ -37,6 +37,10 @@ final class Settings {
         return optional(key).map(Value::items).orElse(List.of());
     }
 
+    Map<String, Value> entries(Key key) {
+        return optional(key).map(Value::entries).orElse(Map.of());
+    }
+
     private void collect(Value section) {
         List<Key> keys = Arrays.stream(Key.values())
                 .filter(key -> key.parent().equals(section.path()))

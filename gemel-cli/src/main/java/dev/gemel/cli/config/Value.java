@@ -40,6 +40,10 @@ final class Value {
         return node.getTag().equals(Tag.NULL);
     }
 
+    boolean hasEntries() {
+        return node instanceof MappingNode;
+    }
+
     /** A mapping's entries, in the file's order. */
     Map<String, Value> entries() {
         if (isBlank()) {
@@ -104,8 +108,13 @@ final class Value {
         return path.isEmpty() ? key : path + "." + key;
     }
 
+    /** The file and the line. */
+    String origin() {
+        return file + ":" + line();
+    }
+
     GemelException error(String message, String remedy) {
-        return new GemelException(Kind.USAGE, file + ":" + line() + ": " + message, remedy);
+        return new GemelException(Kind.USAGE, origin() + ": " + message, remedy);
     }
 
     /** A slip of the pen can put a connection string anywhere. */

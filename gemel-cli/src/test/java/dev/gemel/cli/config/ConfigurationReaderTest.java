@@ -131,7 +131,6 @@ class ConfigurationReaderTest {
                 arguments(TWINS + "  conflicts: {winner: lates}", ":6: twins.conflicts.winner", "Did you mean latest?"),
                 arguments(TWINS + "  conflicts:\n    winner: ${SECRET}", "no node ${SECRET}", "east, west"),
                 arguments(TWINS + "  home: {a.b: east}", ":6: twins.home is not supported", "Remove"),
-                arguments(TWINS + "publications: {}", ":6: publications is not supported", "Remove"),
                 arguments(
                         TWINS + "distributor: {store: 'kafka://k:1'}", ":6: a Kafka store is not supported", "folder"),
                 arguments(TWINS + "monitor: {listen: 'here:99999'}", ":6: monitor.listen", "127.0.0.1:7432"),

@@ -1,0 +1,59 @@
+package dev.gemel.cli.config;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.regex.Pattern;
+
+/** The rules for what the file names: its own entries, and the databases' tables and columns. */
+final class Names {
+    /** A node's name becomes a file's name in the store. */
+    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,62}");
+
+    private Names() {}
+
+    static void check(String kind, String name, Value value, Collection<String> earlier) {
+        if (!NAME.matcher(name).matches()) {
+            throw value.error(
+                    "`" + Value.shown(name) + "` cannot be a " + kind + "'s name",
+                    "Use up to 63 ASCII letters, digits, _, - and ., not starting with - or a dot.");
+        }
+        if (earlier.stream().anyMatch(name::equalsIgnoreCase)) {
+            throw value.error(kind + " " + name + " differs from another only in case", "Give it a name of its own.");
+        }
+    }
+
+    static String oneOf(String kind, Value value, Collection<String> choices) {
+        String text = value.text();
+        if (!choices.contains(text)) {
+            throw value.error(
+                    value.path() + ": there is no " + kind + " " + value.shown(),
+                    choices.isEmpty()
+                            ? "Add it under " + kind + "s."
+                            : "Did you mean " + Spelling.nearest(text, choices) + "? The choices are "
+                                    + String.join(", ", choices) + ".");
+        }
+        return text;
+    }
+
+    /** A pattern that could never match would fail silently, so the usual slips are refused. */
+    static String pattern(Value value, String form) {
+        String text = value.text();
+        String[] parts = text.split("\\.", -1);
+        int missing = form.split("\\.", -1).length - parts.length;
+        String subject = value.path() + ": " + value.shown();
+        if (missing > 0 || Arrays.asList(parts).contains("")) {
+            throw value.error(
+                    subject + " is not of the form " + form,
+                    missing == 1
+                            ? "Name the schema too, as in public." + value.shown() + "; * stands for any."
+                            : "Write all of its parts; * stands for any characters.");
+        }
+        if (text.contains("\"") || text.contains(",")) {
+            throw value.error(
+                    subject + " holds a quote or a comma",
+                    "Write names as the database spells them, with no SQL quotes, and several as [first, second]."
+                            + " Where a name has such a character, put * for it.");
+        }
+        return text;
+    }
+}
