@@ -45,8 +45,8 @@ final class PostgresNode implements Node {
     }
 
     @Override
-    public ChangeSource openSource() {
-        return new PostgresSource(connector, silences);
+    public ChangeSource openSource(boolean echoes) {
+        return new PostgresSource(connector, echoes, silences);
     }
 
     @Override
@@ -91,7 +91,15 @@ final class PostgresNode implements Node {
 
     @Override
     public Mender openMender() {
-        return new Repairer(
-                name(), subscription -> PostgresTarget.open(connector, subscription, PostgresTarget.Writer.REPAIRS));
+        return new Repairer(name(), this::openForRepairs);
+    }
+
+    @Override
+    public Mender openMender(Subscription subscription) {
+        return subscription.isOneWay() ? new Repairer(subscription, this::openForRepairs) : openMender();
+    }
+
+    private Target openForRepairs(Subscription subscription) {
+        return PostgresTarget.open(connector, subscription, PostgresTarget.Writer.REPAIRS);
     }
 }

@@ -2,10 +2,13 @@ package dev.gemel.core.agent;
 
 import dev.gemel.core.apply.Applier;
 import dev.gemel.core.apply.BatchLimits;
+import dev.gemel.core.change.Position;
+import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.Node;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.store.ChangeLog;
+import dev.gemel.core.store.LogHead;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
@@ -13,9 +16,14 @@ import dev.gemel.core.twin.ConflictRule;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one subscription for as long as its shift lasts. */
 final class DistributionAgent implements Agent {
@@ -29,13 +37,23 @@ final class DistributionAgent implements Agent {
     private final Store store;
     private final Custody custody;
     private final Clock clock;
+    private final Function<Subscription, Initializer> initializers;
+    /** Tokens that were passed on the way to a copy. They prove nothing until it is done. */
+    private final List<UUID> tokensOnHold = new ArrayList<>();
 
-    DistributionAgent(Subscription subscription, Topology topology, Store store, Custody custody, Clock clock) {
+    DistributionAgent(
+            Subscription subscription,
+            Topology topology,
+            Store store,
+            Custody custody,
+            Clock clock,
+            Function<Subscription, Initializer> initializers) {
         this.subscription = subscription;
         this.topology = topology;
         this.store = store;
         this.custody = custody;
         this.clock = clock;
+        this.initializers = initializers;
     }
 
     @Override
@@ -54,6 +72,47 @@ final class DistributionAgent implements Agent {
         if (term.isEmpty()) {
             return;
         }
+        BooleanSupplier goesOn =
+                () -> !shift.isOver() && custody.term(Duration.ZERO).equals(term);
+        if (!subscription.isOneWay()) {
+            deliver(shift, goesOn, () -> false, null);
+            return;
+        }
+        try (Initializer initializer = initializers.apply(subscription)) {
+            if (!initializer.isDue()) {
+                deliver(shift, goesOn, initializer::isDue, null);
+                return;
+            }
+            Optional<LogHead> stored;
+            try (ChangeLog log = store.open(subscription.publisher())) {
+                stored = log.head();
+            }
+            initializer.run(
+                    stored.orElseThrow(() -> unread("has not been read yet")),
+                    position -> catchUp(position, shift, goesOn),
+                    shift);
+        }
+    }
+
+    private void catchUp(Position position, Shift shift, BooleanSupplier goesOn) {
+        // Only a later transaction in the store shows that all up to the position are there.
+        try (Control publisher = topology.node(subscription.publisher()).openControl()) {
+            publisher.sendToken();
+        }
+        if (!deliver(shift, goesOn, () -> false, position)) {
+            throw unread("stopped being read before the copy could start");
+        }
+    }
+
+    private GemelException unread(String state) {
+        return new GemelException(
+                GemelException.Kind.UNAVAILABLE,
+                "subscription " + name() + " waits: the log of " + subscription.publisher() + " " + state,
+                "See what `gemel status` says of " + subscription.publisher() + ".");
+    }
+
+    /** Returns whether it has reached {@code until}, rather than been stopped. */
+    private boolean deliver(Shift shift, BooleanSupplier goesOn, BooleanSupplier copyIsDue, @Nullable Position until) {
         try (Target target = home().openTarget(subscription);
                 ChangeLog log = store.open(subscription.publisher())) {
             shift.onEnd(target::abort);
@@ -65,26 +124,38 @@ final class DistributionAgent implements Agent {
                                 + " than the store holds",
                         "If that lasts, run `gemel reinit " + name() + "`.");
             }
+            ConflictRule rule = subscription.isOneWay()
+                    ? ConflictRule.oneWay(subscription)
+                    : new ConflictRule(topology.twins(), subscription.subscriber());
             try (Applier applier = new Applier(
                     target,
                     log,
                     subscription,
-                    new ConflictRule(topology.twins(), subscription.subscriber()),
+                    rule,
                     topology.node(subscription.publisher())::openRowReader,
                     BatchLimits.DEFAULT)) {
-                deliver(applier, shift, () -> custody.term(Duration.ZERO).equals(term));
+                if (until != null) {
+                    applier.stopAfter(until, tokensOnHold::add);
+                } else {
+                    tokensOnHold.forEach(target::arrive);
+                    tokensOnHold.clear();
+                }
+                return loop(applier, shift, goesOn, copyIsDue);
             }
         }
     }
 
-    private void deliver(Applier applier, Shift shift, BooleanSupplier logIsCurrent) {
+    private boolean loop(Applier applier, Shift shift, BooleanSupplier goesOn, BooleanSupplier copyIsDue) {
         Instant tended = Instant.MIN;
         Instant worked = clock.instant();
         int yields = 0;
-        while (!shift.isOver() && logIsCurrent.getAsBoolean()) {
+        while (goesOn.getAsBoolean()) {
             Applier.Outcome outcome = applier.step(PATIENCE);
             Instant now = clock.instant();
-            if (outcome == Applier.Outcome.YIELDED) {
+            if (outcome == Applier.Outcome.ARRIVED) {
+                applier.tend(true);
+                return true;
+            } else if (outcome == Applier.Outcome.YIELDED) {
                 if (yields++ == 0) {
                     worked = now;
                 }
@@ -96,12 +167,16 @@ final class DistributionAgent implements Agent {
                 if (Duration.between(tended, now).abs().compareTo(TENDING) >= 0) {
                     applier.tend(outcome != Applier.Outcome.APPLIED);
                     tended = now;
+                    if (copyIsDue.getAsBoolean()) {
+                        break;
+                    }
                 }
                 if (outcome == Applier.Outcome.PAUSED) {
                     shift.rest(PATIENCE);
                 }
             }
         }
+        return false;
     }
 
     private void failIfStarved(Instant since, Instant now) {
@@ -109,7 +184,8 @@ final class DistributionAgent implements Agent {
             throw new GemelException(
                     GemelException.Kind.UNAVAILABLE,
                     "subscription " + name() + " keeps yielding to locks on " + subscription.subscriber(),
-                    "End the long transaction there that holds rows or tables which the twin has changed.");
+                    "End the long transaction there that holds rows or tables which " + subscription.publisher()
+                            + " has changed.");
         }
     }
 }

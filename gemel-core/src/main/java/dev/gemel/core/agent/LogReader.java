@@ -5,6 +5,7 @@ import dev.gemel.core.engine.Node;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.store.ChangeLog;
 import dev.gemel.core.store.Store;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import java.time.Clock;
 import java.time.Duration;
@@ -58,7 +59,8 @@ final class LogReader implements Agent {
 
     private ChangeSource open() {
         try {
-            return node.openSource();
+            return node.openSource(
+                    topology.subscriptionsOf(node.name()).stream().anyMatch(Subscription::isOneWay));
         } catch (GemelException failure) {
             if (failure.kind() == GemelException.Kind.BUSY) {
                 custody.lost();

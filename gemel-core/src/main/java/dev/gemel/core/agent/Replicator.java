@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Runs all agents of a topology that is set up. */
 public final class Replicator implements AutoCloseable {
@@ -18,7 +19,14 @@ public final class Replicator implements AutoCloseable {
 
     private final List<Supervisor> supervisors;
 
+    /** For twins alone. */
     public Replicator(Topology topology, Store store, Clock clock) {
+        this(topology, store, clock, subscription -> {
+            throw new IllegalArgumentException(subscription.name() + " needs an initializer");
+        });
+    }
+
+    public Replicator(Topology topology, Store store, Clock clock, Function<Subscription, Initializer> initializers) {
         List<Agent> agents = new ArrayList<>();
         Map<String, Custody> custodies = new HashMap<>();
         for (Subscription subscription : topology.subscriptions()) {
@@ -27,10 +35,12 @@ public final class Replicator implements AutoCloseable {
                 agents.add(new LogReader(topology.node(publisher), topology, store, made, clock));
                 return made;
             });
-            agents.add(new DistributionAgent(subscription, topology, store, custody, clock));
+            agents.add(new DistributionAgent(subscription, topology, store, custody, clock, initializers));
         }
-        agents.add(new Rechecker(topology));
-        agents.add(new SequenceKeeper(topology));
+        if (topology.hasTwins()) {
+            agents.add(new Rechecker(topology));
+            agents.add(new SequenceKeeper(topology));
+        }
         supervisors = agents.stream().map(Supervisor::new).toList();
     }
 

@@ -26,8 +26,7 @@ final class Subscribers implements AutoCloseable {
     private final List<Subscriber> subscribers;
 
     Subscribers(Topology topology, String publisher, UUID history) {
-        subscribers = topology.subscriptions().stream()
-                .filter(each -> each.publisher().equals(publisher))
+        subscribers = topology.subscriptionsOf(publisher).stream()
                 .map(each -> new Subscriber(topology.node(each.subscriber()), each, history))
                 .toList();
     }

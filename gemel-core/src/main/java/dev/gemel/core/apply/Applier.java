@@ -13,6 +13,8 @@ import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.twin.ConflictRule;
 import java.time.Duration;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ public final class Applier implements AutoCloseable {
     private final Subscription subscription;
     private final ConflictRule rule;
     private final SourceRows source;
-    private final RowWriter writer;
+
     private final Set<Place> skips;
     private final BatchLimits usualLimits;
     private BatchLimits limits;
@@ -37,6 +39,8 @@ public final class Applier implements AutoCloseable {
     private ChangeFeed feed;
     private int carefulBatches;
     private int yields;
+    private Consumer<UUID> tokens;
+    private Position last = new Position(Long.MAX_VALUE);
     private @Nullable Position stopBefore;
     private @Nullable String lastFailure;
 
@@ -47,7 +51,9 @@ public final class Applier implements AutoCloseable {
         NOTHING,
         PAUSED,
         YIELDED,
-        RETRYING
+        RETRYING,
+        /** See {@link #stopAfter}. */
+        ARRIVED
     }
 
     public Applier(
@@ -64,10 +70,16 @@ public final class Applier implements AutoCloseable {
         this.limits = limits;
         usualLimits = limits;
         source = new SourceRows(publisher);
-        writer = new RowWriter(target, subscription, rule, source);
+        tokens = target::arrive;
         skips = target.skips();
         progress = target.progress();
         feed = new ChangeFeed(log, subscription, progress.position());
+    }
+
+    /** Makes it go no further than a position, and hand over the tokens on the way instead of recording them. */
+    public void stopAfter(Position position, Consumer<UUID> passedTokens) {
+        last = position;
+        tokens = passedTokens;
     }
 
     /** Applies one batch, waiting up to {@code patience} for its first transaction. */
@@ -76,13 +88,16 @@ public final class Applier implements AutoCloseable {
         if (first == null) {
             return Outcome.NOTHING;
         }
+        if (((Change.Begin) first).position().isAfter(last)) {
+            return Outcome.ARRIVED;
+        }
         boolean careful = carefulBatches > 0;
         Batch batch = new Batch(
                 target,
                 subscription,
                 rule,
-                writer,
-                new Batch.Terms(limits, careful, yields >= YIELDS_BEFORE_INSISTING, skips),
+                source,
+                new Batch.Terms(limits, careful, yields >= YIELDS_BEFORE_INSISTING, skips, tokens),
                 progress);
         try {
             fill(batch, first);
@@ -105,7 +120,7 @@ public final class Applier implements AutoCloseable {
         for (Change change = first; change != null; change = feed.next(Duration.ZERO)) {
             if (change instanceof Change.Begin begin
                     && transactions > 0
-                    && begin.position().equals(stopBefore)) {
+                    && (begin.position().equals(stopBefore) || begin.position().isAfter(last))) {
                 feed = new ChangeFeed(log, subscription, begin.previous());
                 return;
             }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.core.change.Change;
-import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
 import dev.gemel.core.change.Stamp;
@@ -15,6 +14,8 @@ import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.twin.ConflictRule;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One target transaction: whole source transactions, and the progress that they make. */
@@ -39,8 +40,13 @@ final class Batch {
      *
      * @param careful whether to judge each change by itself, which can tell the one that fails
      * @param insistent see {@link Target#begin}
+     * @param tokens takes the tokens that arrive
      */
-    record Terms(BatchLimits limits, boolean careful, boolean insistent, Set<Place> skips) {}
+    record Terms(BatchLimits limits, boolean careful, boolean insistent, Set<Place> skips, Consumer<UUID> tokens) {
+        boolean passes(Stamp stamp, long ordinal) {
+            return !skips.isEmpty() && skips.contains(new Place(stamp.position(), ordinal));
+        }
+    }
 
     /** The subscription is paused, and nothing was written. */
     static final class Paused extends RuntimeException {}
@@ -49,7 +55,7 @@ final class Batch {
             Target target,
             Subscription subscription,
             ConflictRule rule,
-            RowWriter writer,
+            SourceRows publisher,
             Terms terms,
             Progress progress) {
         this.target = target;
@@ -57,7 +63,7 @@ final class Batch {
         this.rule = rule;
         this.terms = terms;
         this.progress = progress;
-        rows = new PendingRows(target, rule, writer, terms.careful());
+        rows = new PendingRows(target, subscription, rule, publisher, terms);
         seen = progress.seen();
     }
 
@@ -88,6 +94,12 @@ final class Batch {
             Mark delivered =
                     begin.echo() ? progress.delivered() : progress.delivered().including(begin.time());
             progress = new Progress(progress.publisher(), begin.position(), delivered, seen);
+        } else if (subscription.isOneWay()) {
+            // What a twin has applied from the other is news to its subscribers; its bookkeeping is not.
+            if (!(change instanceof Change.Echo || change instanceof Change.SharedConflict)) {
+                ordinal++;
+                apply(change, requireNonNull(stamp));
+            }
         } else if (change instanceof Change.Echo echo) {
             if (open && target.hasUnseenSchemaChanges(seen)) {
                 rows.flush();
@@ -103,24 +115,22 @@ final class Batch {
     }
 
     private void apply(Change change, Stamp stamp) {
-        boolean skipped = !terms.skips().isEmpty() && terms.skips().contains(new Place(stamp.position(), ordinal));
+        boolean skipped = terms.passes(stamp, ordinal);
         if (change instanceof Change.SchemaChange ddl) {
             changeSchema(ddl, stamp, skipped);
             return;
         }
         begin();
         if (change instanceof Change.OfRow row) {
-            if (skipped) {
-                rows.setAside(Conflict.Kind.SKIPPED, row.table(), change, stamp, "passed by `gemel skip`");
-            } else if (!(ignoringLoads && change instanceof Change.Load)) {
-                rows.add(row.table(), change, stamp, ordinal);
+            if (!(ignoringLoads && change instanceof Change.Load)) {
+                rows.add(row, stamp, ordinal);
             }
             if (exceeds(2)) {
                 rows.flush();
                 full = true;
             }
         } else if (change instanceof Change.Token token) {
-            target.arrive(token.id());
+            terms.tokens().accept(token.id());
             durable = true;
         } else if (change instanceof Change.Truncate truncate && !skipped) {
             rows.flush();

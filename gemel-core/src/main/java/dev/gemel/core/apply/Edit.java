@@ -64,8 +64,4 @@ record Edit(@Nullable Row before, @Nullable Row after, boolean load, Stamp stamp
     Place place() {
         return new Place(stamp.position(), ordinal);
     }
-
-    long weightBytes() {
-        return row().weightBytes() * (before == null || lacksBefore() ? 1 : 2);
-    }
 }

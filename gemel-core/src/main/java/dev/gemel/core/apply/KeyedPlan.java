@@ -99,6 +99,7 @@ final class KeyedPlan implements Plan {
     }
 
     private void remove(Slot slot, Stamp stamp) {
+        rule.requireAsExpected(true, slot.row != null);
         boolean applies = rule.applies(stamp, slot.local);
         if (slot.row != null) {
             if (rule.isContested(stamp, slot.local)) {
@@ -112,6 +113,7 @@ final class KeyedPlan implements Plan {
     }
 
     private void put(Slot slot, Edit edit) {
+        rule.requireAsExpected(edit.before() != null, slot.row != null);
         Stamp stamp = edit.stamp();
         boolean contested = rule.isContested(stamp, slot.local);
         if (contested && edit.load()) {

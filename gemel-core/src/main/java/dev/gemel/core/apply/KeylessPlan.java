@@ -75,6 +75,7 @@ final class KeylessPlan implements Plan {
     public void write(Target target) {
         if (!removals.isEmpty()) {
             table.delete(removals, null).stream().mapToObj(removals::get).forEach(row -> {
+                rule.requireAsExpected(true, false);
                 findings.log(rule.entry(
                         Conflict.Kind.MISSING_ROW,
                         table.shape(),

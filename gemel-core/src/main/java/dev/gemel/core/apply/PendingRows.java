@@ -3,11 +3,15 @@ package dev.gemel.core.apply;
 import dev.gemel.core.change.Change;
 import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
+import dev.gemel.core.change.Place;
 import dev.gemel.core.change.Stamp;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.engine.TargetTable;
 import dev.gemel.core.engine.Trust;
+import dev.gemel.core.topology.Article;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.twin.ConflictRule;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,15 +21,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Row changes that wait to be written together, by table. */
 final class PendingRows {
     private static final int UNWRITABLE_AT_ONCE = 1000;
 
     private final Target target;
+    private final Subscription subscription;
     private final ConflictRule rule;
     private final RowWriter writer;
-    private final boolean careful;
+    private final SourceRows publisher;
+    private final Batch.Terms terms;
+    private final IdentityHashMap<Table, Consumer<Sieve.Step>> inlets = new IdentityHashMap<>();
+    private final Map<TableName, Sieve> sieves = new LinkedHashMap<>();
     private final IdentityHashMap<Table, Optional<TargetTable>> routes = new IdentityHashMap<>();
     private final Map<TargetTable, List<Edit>> edits = new LinkedHashMap<>();
     private final Set<TargetTable> doubted = new HashSet<>();
@@ -33,11 +42,13 @@ final class PendingRows {
     private long count;
     private long weightBytes;
 
-    PendingRows(Target target, ConflictRule rule, RowWriter writer, boolean careful) {
+    PendingRows(Target target, Subscription subscription, ConflictRule rule, SourceRows publisher, Batch.Terms terms) {
         this.target = target;
+        this.subscription = subscription;
         this.rule = rule;
-        this.writer = writer;
-        this.careful = careful;
+        this.publisher = publisher;
+        this.terms = terms;
+        writer = new RowWriter(target, subscription, rule, publisher);
     }
 
     long count() {
@@ -48,34 +59,69 @@ final class PendingRows {
         return weightBytes;
     }
 
-    void add(Table source, Change change, Stamp stamp, long ordinal) {
-        Optional<TargetTable> route = routes.get(source);
-        if (route == null) {
-            route = route(source, stamp.seen());
+    void add(Change.OfRow change, Stamp stamp, long ordinal) {
+        Consumer<Sieve.Step> inlet = inlets.get(change.table());
+        if (inlet == null) {
+            inlet = inlet(change.table());
+            inlets.put(change.table(), inlet);
         }
-        if (route.isEmpty()) {
-            setAside(
-                    Conflict.Kind.MISSING_TABLE,
-                    source,
-                    change,
-                    stamp,
-                    rule.target() + " has no table " + source.name());
-            return;
-        }
-        TargetTable table = route.get();
-        Edit edit = Edit.of(change, table::project, stamp, ordinal);
-        edits.computeIfAbsent(table, _table -> new ArrayList<>()).add(edit);
+        inlet.accept(new Sieve.Step(change, stamp, ordinal));
         count++;
-        weightBytes += edit.weightBytes();
+        weightBytes += change.weightBytes();
     }
 
-    /** Sends a change to both conflict logs in place of its table. */
-    void setAside(Conflict.Kind kind, Table source, Change change, Stamp stamp, String detail) {
-        Edit edit = Edit.of(change, row -> row, stamp, 0);
+    private Consumer<Sieve.Step> inlet(Table source) {
+        Optional<Article> article = target.article(source.name());
+        if (article.isEmpty()) {
+            return _step -> {};
+        }
+        if (article.get().columns().isEmpty() && article.get().where() == null) {
+            return this::accept;
+        }
+        Sieve sieve = sieves.get(source.name());
+        if (sieve == null || !sieve.source().equals(source)) {
+            if (sieve != null) {
+                flush();
+            }
+            sieve = new Sieve(source, article.get(), publisher);
+            sieves.put(source.name(), sieve);
+        }
+        return sieve::add;
+    }
+
+    private void accept(Sieve.Step step) {
+        Table source = step.change().table();
+        if (terms.passes(step.stamp(), step.ordinal())) {
+            setAside(Conflict.Kind.SKIPPED, step, "passed by `gemel skip`");
+            return;
+        }
+        Optional<TargetTable> route = routes.get(source);
+        if (route == null) {
+            route = route(source, step.stamp().seen());
+        }
+        if (route.isPresent()) {
+            TargetTable table = route.get();
+            edits.computeIfAbsent(table, _table -> new ArrayList<>())
+                    .add(Edit.of(step.change(), table::project, step.stamp(), step.ordinal()));
+        } else if (subscription.isOneWay()) {
+            throw new ChangeFailure(
+                    new Place(step.stamp().position(), step.ordinal()),
+                    rule.target() + " has no table " + source.name() + " with the columns "
+                            + String.join(", ", source.columns()),
+                    subscription,
+                    null);
+        } else {
+            setAside(Conflict.Kind.MISSING_TABLE, step, rule.target() + " has no table " + source.name());
+        }
+    }
+
+    /** Sends a change to the conflict log in place of its table. */
+    private void setAside(Conflict.Kind kind, Sieve.Step step, String detail) {
+        Table source = step.change().table();
+        Edit edit = Edit.of(step.change(), row -> row, step.stamp(), 0);
         unwritable.add(rule.entry(kind, source, source.keyOf(edit.row()), false, edit.after(), null, detail));
-        weightBytes += edit.weightBytes();
         if (unwritable.size() >= UNWRITABLE_AT_ONCE) {
-            flush();
+            write();
         }
     }
 
@@ -88,7 +134,7 @@ final class PendingRows {
                     && edits.keySet().stream()
                             .anyMatch(other ->
                                     other.shape().name().equals(table.shape().name()))) {
-                flush();
+                write();
             }
             Trust doubt = table.traits().doubt();
             if (doubt != null && doubted.add(table)) {
@@ -101,19 +147,26 @@ final class PendingRows {
 
     /** Writes what waits. Tables are looked up anew afterwards. */
     void flush() {
-        if (careful) {
+        sieves.values().forEach(sieve -> sieve.drain().forEach(this::accept));
+        write();
+        sieves.clear();
+        inlets.clear();
+        count = 0;
+        weightBytes = 0;
+    }
+
+    private void write() {
+        if (terms.careful()) {
             edits.forEach(writer::writeCarefully);
         } else if (!edits.isEmpty()) {
             writer.writeQuickly(
                     edits, edits.values().iterator().next().get(0).stamp().seen());
         }
         if (!unwritable.isEmpty()) {
-            target.log(List.copyOf(unwritable), true);
+            target.log(List.copyOf(unwritable), !subscription.isOneWay());
         }
         edits.clear();
         routes.clear();
         unwritable.clear();
-        count = 0;
-        weightBytes = 0;
     }
 }

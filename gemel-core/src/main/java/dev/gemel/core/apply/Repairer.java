@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Makes keys on one twin hold what the other holds, wherever neither has moved since they were seen to differ. */
 public final class Repairer implements Mender {
@@ -26,9 +27,20 @@ public final class Repairer implements Mender {
 
     private final String node;
     private final Function<Subscription, Target> targets;
+    private final @Nullable Subscription oneWay;
 
     /** Opens a target for each call, so that the node's one origin for repairs is not held for long. */
     public Repairer(String node, Function<Subscription, Target> targets) {
+        this(node, null, targets);
+    }
+
+    /** Repairs a one-way subscriber. A key with an empty source version is outside its filter, and is deleted. */
+    public Repairer(Subscription oneWay, Function<Subscription, Target> targets) {
+        this(oneWay.subscriber(), oneWay, targets);
+    }
+
+    private Repairer(String node, @Nullable Subscription oneWay, Function<Subscription, Target> targets) {
+        this.oneWay = oneWay;
         this.node = node;
         this.targets = targets;
     }
@@ -38,7 +50,7 @@ public final class Repairer implements Mender {
         TwinRules twins = TwinRules.of(source.name(), node);
         ConflictRule rule = new ConflictRule(twins, node);
         int written = 0;
-        try (Target target = targets.apply(twins.into(node));
+        try (Target target = targets.apply(oneWay == null ? twins.into(node) : oneWay);
                 RowReader reader = source.openRowReader()) {
             for (int from = 0; from < repairs.size(); from += KEYS_AT_ONCE) {
                 written += repairSome(
@@ -87,7 +99,7 @@ public final class Repairer implements Mender {
         for (int i = 0; i < repairs.size(); i++) {
             Repair repair = repairs.get(i);
             Held here = held.get(i);
-            Held there = wanted.get(i);
+            Held there = oneWay != null && repair.sourceVersion().isEmpty() ? Held.NOTHING : wanted.get(i);
             if (!here.version().equals(repair.targetVersion())
                     || !there.version().equals(repair.sourceVersion())) {
                 continue;
@@ -110,7 +122,7 @@ public final class Repairer implements Mender {
                         true,
                         there.row(),
                         here.row(),
-                        "the twins differed, and " + node + " was repaired from " + rule.source()));
+                        "the nodes differed, and " + node + " was repaired from " + rule.source()));
             }
             written++;
         }
@@ -125,12 +137,12 @@ public final class Repairer implements Mender {
             for (Row row : added) {
                 List<Held> rivals = table.rivals(row);
                 if (!rivals.isEmpty()) {
-                    Eviction.evict(target, table, rule, row, rivals, true);
+                    Eviction.evict(target, table, rule, row, rivals, oneWay == null);
                 }
             }
             additions.run(null);
         }
-        findings.record(target, table, true);
+        findings.record(target, table, oneWay == null);
         return written;
     }
 

@@ -94,7 +94,7 @@ final class RowWriter {
     }
 
     private void settle(TargetTable table, Edit edit, GemelException failure) {
-        boolean duplicate = failure.kind() == GemelException.Kind.DUPLICATE;
+        boolean duplicate = failure.kind() == GemelException.Kind.DUPLICATE && !rule.isOneWay();
         Table shape = table.shape();
         Row key = shape.keyOf(edit.row());
         GemelException cause = failure;

@@ -3,6 +3,7 @@ package dev.gemel.core.apply;
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.engine.RowReader;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -17,11 +18,19 @@ final class SourceRows implements AutoCloseable {
         this.opener = opener;
     }
 
-    Optional<Row> row(Table table, Row key) {
+    BitSet failing(Table table, List<Row> rows, String where) {
+        return reader().failing(table, rows, where);
+    }
+
+    private RowReader reader() {
         if (reader == null) {
             reader = opener.get();
         }
-        return reader.read(table, List.of(key))
+        return reader;
+    }
+
+    Optional<Row> row(Table table, Row key) {
+        return reader().read(table, List.of(key))
                 .flatMap(held -> Optional.ofNullable(held.get(0).row()));
     }
 

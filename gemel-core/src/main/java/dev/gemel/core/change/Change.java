@@ -19,6 +19,18 @@ public sealed interface Change {
     /** A change to one row. */
     sealed interface OfRow extends Change {
         Table table();
+
+        /** An estimate of the heap that it holds. */
+        default long weightBytes() {
+            if (this instanceof Update update) {
+                return update.after().weightBytes()
+                        + (update.before() == null ? 0 : update.before().weightBytes());
+            }
+            if (this instanceof Delete delete) {
+                return delete.before().weightBytes();
+            }
+            return (this instanceof Insert insert ? insert.row() : ((Load) this).row()).weightBytes();
+        }
     }
 
     record Insert(Table table, Row row) implements OfRow {}

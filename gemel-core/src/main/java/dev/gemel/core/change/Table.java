@@ -6,8 +6,13 @@ import java.util.List;
  * The layout of a table's rows.
  *
  * @param key indexes into {@code columns}, ascending; empty if the whole row is all that identifies it
+ * @param types the columns' types in the engine's own terms, where the log tells them; else empty
  */
-public record Table(TableName name, List<String> columns, List<Integer> key) {
+public record Table(TableName name, List<String> columns, List<Integer> key, List<String> types) {
+    public Table(TableName name, List<String> columns, List<Integer> key) {
+        this(name, columns, key, List.of());
+    }
+
     public Table {
         columns = List.copyOf(columns);
         key = List.copyOf(key);

@@ -9,8 +9,8 @@ public interface Node {
     /** Where it is, with no secret. */
     String address();
 
-    /** Reads committed changes, under the log reader's lock. */
-    ChangeSource openSource();
+    /** Reads committed changes, under the log reader's lock; with {@code echoes}, also those applied from the twin. */
+    ChangeSource openSource(boolean echoes);
 
     /** Applies a subscription, under its lock. */
     Target openTarget(Subscription subscription);
@@ -36,4 +36,7 @@ public interface Node {
 
     /** Writes repairs into a twin. */
     Mender openMender();
+
+    /** Writes repairs into a one-way subscriber. */
+    Mender openMender(Subscription subscription);
 }

@@ -2,6 +2,7 @@ package dev.gemel.core.engine;
 
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -9,6 +10,9 @@ import java.util.Optional;
 public interface RowReader extends AutoCloseable {
     /** What is held under each key, in order; empty if the table no longer has these columns. */
     Optional<List<Held>> read(Table table, List<Row> keys);
+
+    /** Which of the rows do not meet a condition in the engine's SQL. */
+    BitSet failing(Table table, List<Row> rows, String where);
 
     @Override
     void close();

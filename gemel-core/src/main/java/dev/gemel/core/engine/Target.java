@@ -6,6 +6,8 @@ import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.topology.Article;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +30,9 @@ public interface Target extends AutoCloseable {
      * @param insistent whether to allow short waits however old the transaction is, lest it never finish
      */
     boolean begin(boolean insistent);
+
+    /** What is delivered of a table; empty if nothing is, or not yet. */
+    Optional<Article> article(TableName table);
 
     /** Where rows of this layout go, written by a source that had seen so much; empty if there is no such table. */
     Optional<TargetTable> table(Table source, Mark seen);

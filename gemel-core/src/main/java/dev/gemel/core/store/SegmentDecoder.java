@@ -93,7 +93,7 @@ final class SegmentDecoder {
     private Table table() {
         int number = count();
         if (number == tables.size()) {
-            tables.add(new Table(new TableName(text(), text()), list(this::text), list(this::count)));
+            tables.add(new Table(new TableName(text(), text()), list(this::text), list(this::count), list(this::text)));
         }
         return tables.get(number);
     }

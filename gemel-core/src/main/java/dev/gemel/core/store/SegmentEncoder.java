@@ -100,7 +100,9 @@ final class SegmentEncoder {
         number(tables.size());
         tables.put(table, tables.size());
         text(table.name().schema()).text(table.name().name());
-        return list(table.columns(), this::text).list(table.key(), column -> number(column));
+        return list(table.columns(), this::text)
+                .list(table.key(), column -> number(column))
+                .list(table.types(), this::text);
     }
 
     private void row(Row row) {

@@ -5,6 +5,8 @@ import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Stamp;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,8 +21,24 @@ import org.jspecify.annotations.Nullable;
 public final class ConflictRule {
     private final TwinRules rules;
     private final String target;
+    private final boolean oneWay;
 
     public ConflictRule(TwinRules rules, String target) {
+        this(rules, target, false);
+    }
+
+    /** A one-way subscriber has no writes of its own to weigh, so a row that is not as expected is an error. */
+    public static ConflictRule oneWay(Subscription subscription) {
+        return new ConflictRule(
+                TwinRules.of(subscription.publisher(), subscription.subscriber()), subscription.subscriber(), true);
+    }
+
+    public boolean isOneWay() {
+        return oneWay;
+    }
+
+    private ConflictRule(TwinRules rules, String target, boolean oneWay) {
+        this.oneWay = oneWay;
         this.rules = rules;
         this.target = target;
     }
@@ -82,6 +100,16 @@ public final class ConflictRule {
                 losing == null ? null : Conflict.named(table.columns(), losing),
                 winning == null ? null : Conflict.named(table.columns(), winning),
                 detail);
+    }
+
+    /** Fails on a one-way subscriber unless it has a row exactly where the change expects one. */
+    public void requireAsExpected(boolean expected, boolean found) {
+        if (oneWay && expected != found) {
+            throw new GemelException(
+                    GemelException.Kind.BAD_ROW,
+                    target + (found ? " already has a row with that key" : " does not have that row"),
+                    "Mend the row there, or skip the change.");
+        }
     }
 
     /** The two times that a verdict compared, for people. */

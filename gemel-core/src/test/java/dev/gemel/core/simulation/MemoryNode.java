@@ -12,6 +12,7 @@ import dev.gemel.core.engine.Node;
 import dev.gemel.core.engine.Progress;
 import dev.gemel.core.engine.RowReader;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -74,6 +75,11 @@ final class MemoryNode {
             public Optional<List<Held>> read(Table table, List<Row> keys) {
                 return Optional.of(
                         keys.stream().map(key -> contents.held(table, key)).toList());
+            }
+
+            @Override
+            public BitSet failing(Table table, List<Row> rows, String where) {
+                throw new UnsupportedOperationException("twins have no filters");
             }
 
             @Override

@@ -6,12 +6,14 @@ import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Progress;
 import dev.gemel.core.engine.Rechecks;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.engine.TargetTable;
 import dev.gemel.core.engine.Trust;
 import dev.gemel.core.error.GemelException;
+import dev.gemel.core.topology.Article;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -61,6 +63,11 @@ final class MemoryTarget implements Target {
     public Optional<TargetTable> table(Table source, Mark seen) {
         return Optional.of(tables.computeIfAbsent(
                 source, table -> new MemoryTable(table, () -> work, node::nextNumber, failurePoint)));
+    }
+
+    @Override
+    public Optional<Article> article(TableName table) {
+        return Optional.of(Article.EVERYTHING);
     }
 
     @Override

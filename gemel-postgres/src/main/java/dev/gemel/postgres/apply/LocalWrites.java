@@ -2,6 +2,7 @@ package dev.gemel.postgres.apply;
 
 import dev.gemel.core.change.CommitTime;
 import dev.gemel.core.change.Mark;
+import dev.gemel.postgres.connect.ReadyNode;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.List;
@@ -9,12 +10,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells from a row's {@code xmin} whether, and when, this node wrote it itself. */
 final class LocalWrites {
+    /** For a node whose own writes do not matter, and which need not keep commit times. */
+    static final LocalWrites IGNORED = new LocalWrites(List.of());
+
     private final List<String> twinOrigins;
 
-    LocalWrites(Session session) {
-        twinOrigins = session.query(
+    private LocalWrites(List<String> twinOrigins) {
+        this.twinOrigins = twinOrigins;
+    }
+
+    static LocalWrites ofTwin(Session session) {
+        List<String> origins = session.query(
                 "SELECT roident::text FROM pg_replication_origin WHERE roname = ANY (gemel.twin_origins())",
                 row -> row.getString(1));
+        if (origins.isEmpty()) {
+            throw ReadyNode.notReady(session);
+        }
+        return new LocalWrites(origins);
+    }
+
+    boolean matter() {
+        return !twinOrigins.isEmpty();
+    }
+
+    /** A relation of one row with a transaction's {@code timestamp} and {@code roident}. */
+    String stamp(String xid) {
+        return matter()
+                ? "pg_xact_commit_timestamp_origin(" + xid + ")"
+                : "(SELECT NULL::timestamptz AS timestamp, NULL::oid AS roident)";
     }
 
     /** The select list from which {@link #read} reads, given the result of {@code pg_xact_commit_timestamp_origin}. */
@@ -38,6 +61,9 @@ final class LocalWrites {
 
     /** Whether a transaction is a local one that the mark does not cover, committed after a time. */
     String isUnseen(String xid, Mark seen, long afterMicros) {
+        if (!matter()) {
+            return "false";
+        }
         return "(coalesce(pg_xact_commit_timestamp(" + xid + ") > "
                 + Sql.literal(time(Math.max(afterMicros, seen.ownMicros())))
                 + ", false) AND (SELECT NOT " + isTwin("s.roident") + " AND (s.roident = 0 OR s.timestamp > "

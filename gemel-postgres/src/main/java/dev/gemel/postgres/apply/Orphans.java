@@ -54,7 +54,7 @@ final class Orphans {
         for (Layout.ForeignKey key : parent.referencedBy()) {
             List<Integer> columns =
                     key.parentColumns().stream().map(shape.columns()::indexOf).toList();
-            if (formerRows.isEmpty() || columns.contains(-1)) {
+            if (!local.matter() || formerRows.isEmpty() || columns.contains(-1)) {
                 continue;
             }
             List<Row> parents = formerRows.stream()
@@ -73,7 +73,9 @@ final class Orphans {
     }
 
     void suspectAll(Layout parent, Mark seen) {
-        parent.referencedBy().forEach(key -> suspicions.add(new Suspicion(parent, key, List.of(), seen)));
+        if (local.matter()) {
+            parent.referencedBy().forEach(key -> suspicions.add(new Suspicion(parent, key, List.of(), seen)));
+        }
     }
 
     void forget() {
@@ -148,7 +150,8 @@ final class Orphans {
                 + "::tid[])";
         List<Row> rows = session.plain()
                 .queryOnce(
-                        "SELECT " + new Statements(child, shape).texts() + " FROM " + child.only() + " t" + where,
+                        "SELECT " + new Statements(child, shape, local).texts() + " FROM " + child.only() + " t"
+                                + where,
                         row -> Row.ofTexts(Session.texts(row, 1)));
         boolean detached = detach(key, child, where);
         if (!detached) {

@@ -5,9 +5,10 @@ import dev.gemel.core.change.Table;
 import dev.gemel.core.engine.Held;
 import dev.gemel.core.engine.RowReader;
 import dev.gemel.postgres.connect.Connector;
-import dev.gemel.postgres.connect.Session;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Reads rows by key, with the same care for users' code as writing takes. */
 public final class PostgresRowReader implements RowReader {
@@ -19,15 +20,23 @@ public final class PostgresRowReader implements RowReader {
 
     @Override
     public Optional<List<Held>> read(Table table, List<Row> keys) {
-        Session plain = session.plain();
+        return reading(() -> Layout.load(session.plain(), table.name())
+                .filter(layout -> table.columns().stream()
+                        .allMatch(column -> layout.stored(column).isPresent()))
+                .map(layout -> new Rows(session, LocalWrites.IGNORED, layout, table).read(keys, false)));
+    }
+
+    @Override
+    public BitSet failing(Table table, List<Row> rows, String where) {
+        return reading(() -> new RowFilter(session).failing(table, rows, where));
+    }
+
+    private <T> T reading(Supplier<T> work) {
         try {
-            plain.execute("SELECT " + session.begin(true));
-            return Layout.load(plain, table.name())
-                    .filter(layout -> table.columns().stream()
-                            .allMatch(column -> layout.stored(column).isPresent()))
-                    .map(layout -> new Rows(session, new LocalWrites(plain), layout, table).read(keys, false));
+            session.plain().execute("SELECT " + session.begin(true));
+            return work.get();
         } finally {
-            plain.rollback();
+            session.plain().rollback();
         }
     }
 

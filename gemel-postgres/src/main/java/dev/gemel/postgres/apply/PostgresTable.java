@@ -49,7 +49,9 @@ final class PostgresTable implements TargetTable {
         List<String> key = shape.keyless() ? List.of() : shape.keyColumns();
         rows = new Rows(sidecars.session(), sidecars.local(), layout, shape);
         traits = new Traits(
-                layout.referencedBy().stream().anyMatch(foreign -> !key.containsAll(foreign.parentColumns())),
+                sidecars.local().matter()
+                        && layout.referencedBy().stream()
+                                .anyMatch(foreign -> !key.containsAll(foreign.parentColumns())),
                 altered,
                 doubt);
         tombstoneKey = !key.isEmpty() && Set.copyOf(key).equals(Set.copyOf(layout.key()))
@@ -88,12 +90,12 @@ final class PostgresTable implements TargetTable {
 
     @Override
     public BitSet update(List<Row> updated, @Nullable Mark seen) {
-        return rows.update(updated, seen);
+        return rows.update(updated, sidecars.local().matter() ? seen : null);
     }
 
     @Override
     public BitSet delete(List<Row> keys, @Nullable Mark seen) {
-        return rows.delete(keys, seen);
+        return rows.delete(keys, sidecars.local().matter() ? seen : null);
     }
 
     @Override
@@ -130,6 +132,9 @@ final class PostgresTable implements TargetTable {
     }
 
     private List<@Nullable CommitTime> latestTombstones(List<Row> keys) {
+        if (!sidecars.local().matter()) {
+            return Collections.nCopies(keys.size() + 1, null);
+        }
         List<Integer> order = tombstoneKey;
         if (order != null) {
             return sidecars.tombstones()

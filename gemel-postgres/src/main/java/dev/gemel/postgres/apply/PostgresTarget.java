@@ -11,6 +11,7 @@ import dev.gemel.core.engine.Progress;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.engine.TargetTable;
 import dev.gemel.core.engine.Trust;
+import dev.gemel.core.topology.Article;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Locks;
@@ -29,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A twin, written under an origin by which its own log reader knows the writes for echoes. */
+/** A subscriber. A twin is written under an origin, by which its own log reader knows the writes for echoes. */
 public final class PostgresTarget implements Target {
     private static final int TENDS_BETWEEN_HEARTBEATS = 5;
 
@@ -42,6 +43,7 @@ public final class PostgresTarget implements Target {
     private final SchemaReplayer replayer;
     private final Tables tables;
     private final Emptying emptying;
+    private final LiveTables live;
     private boolean inTransaction;
     private @Nullable Mark purged;
     private long tends;
@@ -59,12 +61,17 @@ public final class PostgresTarget implements Target {
         name = repairs ? "repairs" : delivered.name();
         ReadyNode installation = ReadyNode.ready(session);
         Locks.take(session, name);
-        session.update(
-                "SELECT pg_replication_origin_session_setup(?), gemel.quiet(true)",
-                installation.twinOrigins().get(repairs ? 1 : 0));
+        boolean twin = !delivered.isOneWay();
+        if (twin) {
+            session.update(
+                    "SELECT pg_replication_origin_session_setup(?)",
+                    installation.twinOrigins().get(repairs ? 1 : 0));
+        }
+        session.update("SELECT gemel.quiet(true)");
+        live = new LiveTables(session, delivered);
         subscription = new SubscriptionRow(session, delivered.name());
-        LocalWrites local = new LocalWrites(session);
-        RecheckQueue rechecks = new RecheckQueue(session);
+        LocalWrites local = twin ? LocalWrites.ofTwin(session) : LocalWrites.IGNORED;
+        RecheckQueue rechecks = new RecheckQueue(session, twin);
         sidecars = new PostgresTable.Sidecars(
                 apply,
                 local,
@@ -115,13 +122,18 @@ public final class PostgresTarget implements Target {
     }
 
     @Override
+    public Optional<Article> article(TableName table) {
+        return live.article(table);
+    }
+
+    @Override
     public boolean hasUnseenSchemaChanges(Mark seen) {
         return history.anyUnseen(seen);
     }
 
     @Override
     public Set<TargetTable> withTombstones(Collection<TargetTable> among, Mark seen) {
-        if (among.isEmpty()) {
+        if (among.isEmpty() || !sidecars.local().matter()) {
             return Set.of();
         }
         Function<TargetTable, Long> relid =
@@ -150,6 +162,7 @@ public final class PostgresTarget implements Target {
 
     private List<Layout> layouts(List<Table> sources, Mark seen) {
         return sources.stream()
+                .filter(source -> live.article(source.name()).isPresent())
                 .flatMap(source -> tables.find(source, seen).stream())
                 .map(PostgresTable::layout)
                 .toList();
@@ -157,12 +170,15 @@ public final class PostgresTarget implements Target {
 
     @Override
     public boolean changeSchema(Change.SchemaChange change, Mark seen, Predicate<CommitTime> beats) {
+        if (live.awaitsEverything()) {
+            return false;
+        }
         if (!inTransaction) {
             return changeSchemaAlone(change, seen, beats);
         }
         sidecars.orphans().mend();
         settle();
-        List<TableName> rewritten = replayer.rewrites(change);
+        List<TableName> rewritten = sidecars.local().matter() ? replayer.rewrites(change) : List.of();
         emptying.keepUnseen(
                 rewritten.stream()
                         .flatMap(table -> Layout.load(session, table).stream())
@@ -170,6 +186,7 @@ public final class PostgresTarget implements Target {
                 seen);
         apply.planning(ApplySession.Plans.FREELY);
         boolean applied = replayer.replay(change, seen, beats) == SchemaReplayer.Outcome.APPLIED;
+        live.forget();
         tables.forget();
         if (applied) {
             layouts(change.reloaded(), seen).forEach(table -> emptying.makeRoom(table, seen));
@@ -228,6 +245,7 @@ public final class PostgresTarget implements Target {
         inTransaction = false;
         sidecars.orphans().forget();
         tables.distrust();
+        live.forget();
     }
 
     @Override
@@ -235,7 +253,7 @@ public final class PostgresTarget implements Target {
         if (!subscription.holds(progress)) {
             subscription.write(progress, false);
         }
-        if (!progress.seen().equals(purged)) {
+        if (sidecars.local().matter() && !progress.seen().equals(purged)) {
             sidecars.tombstones().purge(progress.seen());
             history.purge(progress.seen());
             purged = progress.seen();

@@ -13,8 +13,11 @@ final class RecheckQueue {
     private static final long THE_SCHEMA = 0;
 
     private final Session session;
+    private final boolean onTwin;
 
-    RecheckQueue(Session session) {
+    /** Only twins recheck; elsewhere nothing is queued. */
+    RecheckQueue(Session session, boolean onTwin) {
+        this.onTwin = onTwin;
         this.session = session;
     }
 
@@ -39,6 +42,9 @@ final class RecheckQueue {
     }
 
     private void add(String rows, Object... parameters) {
+        if (!onTwin) {
+            return;
+        }
         session.update(
                 "WITH queued AS (INSERT INTO gemel.recheck (relid, key_columns, key, trust) " + rows
                         + ") SELECT pg_notify('gemel_recheck', '')",

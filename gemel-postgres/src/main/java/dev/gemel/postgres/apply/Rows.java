@@ -55,7 +55,7 @@ final class Rows {
         this.local = local;
         this.layout = layout;
         this.shape = shape;
-        sql = new Statements(layout, shape);
+        sql = new Statements(layout, shape, local);
         allColumns = IntStream.range(0, shape.columns().size()).boxed().toList();
     }
 

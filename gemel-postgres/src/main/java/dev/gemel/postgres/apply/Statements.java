@@ -24,11 +24,13 @@ final class Statements {
     private static final long READ_BYTES = 16L << 20;
 
     private final Layout layout;
+    private final LocalWrites local;
     private final List<Layout.Column> columns;
     private final List<Integer> key;
     private final List<Layout.Column> backfilled;
 
-    Statements(Layout layout, Table shape) {
+    Statements(Layout layout, Table shape, LocalWrites local) {
+        this.local = local;
         this.layout = layout;
         columns = shape.columns().stream()
                 .map(column -> layout.stored(column).orElseThrow())
@@ -208,7 +210,7 @@ final class Statements {
                 + IntStream.range(0, columns.size())
                         .mapToObj(i -> ", " + Layout.Column.text("v" + i))
                         .collect(joining())
-                + "] END FROM found, pg_xact_commit_timestamp_origin(x) s ORDER BY n, tid";
+                + "] END FROM found, " + local.stamp("x") + " s ORDER BY n, tid";
     }
 
     private String keyMatches() {

@@ -79,16 +79,18 @@ final class Tables {
                 .orElseGet(() -> !history.wasDropped(source.name(), seen))) {
             sidecars.rechecks().schema();
         }
-        return located.flatMap(at -> Layout.load(session, at.relid()).map(layout -> {
-            Projection projection = Projection.of(source, at.columns(), layout);
-            return new PostgresTable(
-                    sidecars,
-                    layout,
-                    projection,
-                    history.anyUnseen(seen),
-                    doubt(at, layout, projection),
-                    history.rewriteMicros(at.relid()));
-        }));
+        // A one-way subscriber that lacks a column must stop, since no comparison of schemas would tell.
+        return located.filter(at -> sidecars.local().matter() || !at.unknownColumns())
+                .flatMap(at -> Layout.load(session, at.relid()).map(layout -> {
+                    Projection projection = Projection.of(source, at.columns(), layout);
+                    return new PostgresTable(
+                            sidecars,
+                            layout,
+                            projection,
+                            history.anyUnseen(seen),
+                            doubt(at, layout, projection),
+                            history.rewriteMicros(at.relid()));
+                }));
     }
 
     /**

@@ -10,6 +10,7 @@ import java.util.List;
 public final class Scripts {
     private static final List<String> FILES = List.of(
             "tables.sql",
+            "subscribed.sql",
             "subscribers.sql",
             "notes.sql",
             "keys.sql",

@@ -34,18 +34,16 @@ final class OwnRows {
                                 Long.parseLong(field.apply("delivered_own")),
                                 Long.parseLong(field.apply("delivered_any")))))
                         : List.of();
-            case "event" -> event(field.apply("kind"), field.apply("payload"), echo);
+            case "event" -> event(field.apply("kind"), field.apply("payload"));
             default -> List.of();
         };
     }
 
-    private List<Change> event(String kind, String payload, boolean echo) {
+    private List<Change> event(String kind, String payload) {
         if (kind.equals("conflict")) {
             return List.of(new Change.SharedConflict(ConflictWriter.parse(payload)));
         }
-        if (echo) {
-            return List.of();
-        }
+
         return kind.equals("token")
                 ? List.of(new Change.Token(UUID.fromString(payload)))
                 : schemaEvents.decode(kind, payload);

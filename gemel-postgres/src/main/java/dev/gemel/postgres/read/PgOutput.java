@@ -26,6 +26,7 @@ final class PgOutput {
     private static final Change.Commit COMMIT = new Change.Commit();
 
     private final Set<String> twinOrigins;
+    private final boolean keepsEchoes;
     private final OwnRows ownRows = new OwnRows();
     private final Map<Integer, Table> tables = new HashMap<>();
     private final Deque<Change> out;
@@ -37,7 +38,8 @@ final class PgOutput {
     private boolean echo;
     private long committedTo;
 
-    PgOutput(Set<String> twinOrigins, Deque<Change> out) {
+    PgOutput(Set<String> twinOrigins, boolean keepsEchoes, Deque<Change> out) {
+        this.keepsEchoes = keepsEchoes;
         this.twinOrigins = twinOrigins;
         this.out = out;
     }
@@ -96,20 +98,22 @@ final class PgOutput {
         int count = message.getShort();
         List<String> columns = new ArrayList<>();
         List<Integer> key = new ArrayList<>();
+        List<String> types = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             if ((message.get() & 1) != 0 && !wholeRowIdentity) {
                 key.add(i);
             }
             columns.add(string(message));
-            message.getLong(); // the type and its modifier
+            types.add(Integer.toUnsignedString(message.getInt()));
+            message.getInt(); // the modifier
         }
-        tables.put(id, new Table(name, columns, key));
+        tables.put(id, new Table(name, columns, key, types));
     }
 
     private void row(byte kind, ByteBuffer message) {
         Table table = requireNonNull(tables.get(message.getInt()));
         boolean own = OwnRows.holds(table);
-        if (echo && !own) {
+        if (echo && !own && !keepsEchoes) {
             return;
         }
         boolean hasBefore = message.get() != 'N';
@@ -150,7 +154,7 @@ final class PgOutput {
                 .limit(count)
                 .filter(table -> !OwnRows.holds(table))
                 .toList();
-        if (!echo && !truncated.isEmpty()) {
+        if ((!echo || keepsEchoes) && !truncated.isEmpty()) {
             out.add(new Change.Truncate(truncated, restart));
         }
     }

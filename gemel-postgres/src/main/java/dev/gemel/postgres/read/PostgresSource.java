@@ -35,7 +35,7 @@ public final class PostgresSource implements ChangeSource {
     private long tends;
 
     /** {@code silences} outlives a source, and counts the streams in a row that fell silent before any commit. */
-    public PostgresSource(Connector connector, AtomicInteger silences) {
+    public PostgresSource(Connector connector, boolean echoes, AtomicInteger silences) {
         this.connector = connector;
         this.silences = silences;
         // The time-out frees the lock of a process that froze, or whose connection hangs.
@@ -49,7 +49,7 @@ public final class PostgresSource implements ChangeSource {
             session.close();
             throw e;
         }
-        decoder = new PgOutput(Set.copyOf(installation.twinOrigins()), decoded);
+        decoder = new PgOutput(Set.copyOf(installation.twinOrigins()), echoes, decoded);
     }
 
     @Override

@@ -39,6 +39,8 @@ CREATE TABLE gemel.subscription (
     seen_any bigint NOT NULL,
     -- False if the last write only moved the position past echoes; the twin then gets no echo in turn.
     news boolean NOT NULL DEFAULT false,
+    -- True until a one-way subscription has its first copy whole.
+    copying boolean NOT NULL DEFAULT false,
     applied_at timestamptz NOT NULL DEFAULT now()
 ) WITH (fillfactor = 10);
 
