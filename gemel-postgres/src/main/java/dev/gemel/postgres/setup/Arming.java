@@ -2,6 +2,7 @@ package dev.gemel.postgres.setup;
 
 import dev.gemel.core.topology.TwinRules;
 import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
 import dev.gemel.postgres.install.Scripts;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,14 @@ final class Arming {
         each("SELECT seqrelid, seqrelid::regclass FROM pg_sequence ORDER BY 1", "gemel.arm_user_sequence");
     }
 
+    /** Behind a fence there is nothing to capture, and the triggers would slow each of the copy's statements. */
+    void suspendCapture() {
+        session.query(
+                        "SELECT evtname FROM pg_event_trigger WHERE starts_with(evtname, '0_gemel_')",
+                        row -> row.getString(1))
+                .forEach(trigger -> session.execute("DROP EVENT TRIGGER " + Sql.name(trigger)));
+    }
+
     /** No event trigger can keep itself from being dropped or disabled. */
     void restoreCapture() {
         long wanted = Scripts.captureSql()
@@ -43,14 +52,15 @@ final class Arming {
         }
     }
 
+    /** The session keeps its plans, and those for the first table would scan a list that is still empty. */
     private void each(String query, String function) {
         List<Map.Entry<Long, String>> relations =
                 session.query(query, row -> Map.entry(row.getLong(1), row.getString(2)));
         for (Map.Entry<Long, String> relation : relations) {
             patience.inTransaction(
                     "arm " + relation.getValue(),
-                    () -> session.execute(
-                            "SET LOCAL synchronous_commit = off; SELECT " + function + "(" + relation.getKey() + ")"));
+                    () -> session.execute("SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off; SELECT "
+                            + function + "(" + relation.getKey() + ")"));
         }
     }
 

@@ -63,9 +63,7 @@ final class Fence {
         Patience patience = new Patience(session);
         for (String table :
                 session.query("SELECT tgrelid::regclass FROM (" + FENCED + ") t", row -> row.getString(1))) {
-            patience.inTransaction(
-                    "open " + table,
-                    () -> session.execute("SET LOCAL synchronous_commit = off; DROP TRIGGER gemel_fence ON " + table));
+            patience.inTransaction("open " + table, () -> runOwn("DROP TRIGGER gemel_fence ON " + table));
         }
         patience.inTransaction("lift the fence", () -> session.execute("""
                 DROP FUNCTION gemel.fence_ddl, gemel.fence_rows, gemel.fence_check CASCADE;
@@ -81,10 +79,17 @@ final class Fence {
     }
 
     private void cover(String table) {
-        session.execute("SET LOCAL synchronous_commit = off;"
-                + " CREATE TRIGGER gemel_fence BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON " + table
-                + " EXECUTE FUNCTION gemel.fence_rows();"
-                + " ALTER TABLE ONLY " + table + " ENABLE ALWAYS TRIGGER gemel_fence");
+        runOwn(
+                "CREATE TRIGGER gemel_fence BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON " + table
+                        + " EXECUTE FUNCTION gemel.fence_rows()",
+                "ALTER TABLE ONLY " + table + " ENABLE ALWAYS TRIGGER gemel_fence");
+    }
+
+    /** Spares each table the event triggers' work and a flush; the commit that changes the node's state flushes all. */
+    private void runOwn(String... statements) {
+        session.update(
+                "SELECT set_config('synchronous_commit', 'off', true), gemel.run_own(VARIADIC ?::text[])",
+                List.of(statements));
     }
 
     private static String label(Receiver.Order order) {

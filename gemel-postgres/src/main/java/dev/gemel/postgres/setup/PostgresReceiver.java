@@ -90,6 +90,8 @@ final class PostgresReceiver implements Receiver {
         // A killed process may have left a statement running.
         session.update("SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity"
                 + " WHERE datname = current_database() AND usename = session_user AND application_name = 'gemel copy'");
+        Arming arming = new Arming(session);
+        arming.suspendCapture();
         if (withSchema) {
             UserObjects.drop(session, fence.kept());
         } else {
@@ -102,7 +104,7 @@ final class PostgresReceiver implements Receiver {
                     holdSchema,
                     creator -> new Fence(creator).coverNewTables()));
             progress.report(CopyProgress.Phase.ARMING);
-            Arming arming = new Arming(session);
+
             if (withSchema) {
                 arming.inheritOriginals(snapshot.session());
             }
