@@ -1,0 +1,166 @@
+package dev.gemel.cli.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.gemel.cli.rig.Run;
+import dev.gemel.cli.rig.ThreadRun;
+import dev.gemel.cli.rig.Twins;
+import dev.gemel.testkit.Database;
+import dev.gemel.testkit.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Faults that Gemel gets over by itself, with nothing lost or doubled. */
+class SurvivalTest {
+    @Test
+    void killsOfGemelAndCrashesOfEitherServer() {
+        try (Twins twins =
+                        Twins.with().ownServers().childJvm().config(Ledger.SUMS).create();
+                Ledger ledger = new Ledger(twins)) {
+            for (Database node : List.of(twins.a(), twins.b())) {
+                ledger.awaitMore(200);
+                twins.kill();
+                ledger.awaitMore(100);
+                twins.sync();
+                node.server().crash();
+                node.server().restart();
+            }
+            ledger.awaitMore(100);
+            ledger.audit();
+            Health.awaitHealthy(twins);
+        }
+    }
+
+    @Test
+    void aServerShutsDownPromptlyThoughItsLogIsNotReleased() {
+        try (Twins twins = Twins.with().ownServers().create()) {
+            twins.connect();
+            twins.b().server().stop();
+            twins.a().execute("CREATE TABLE t AS SELECT 1 AS id");
+            twins.a().server().restart();
+            twins.b().server().restart();
+            twins.assertIdentical();
+        }
+    }
+
+    @Test
+    void connectionsCutAndHungInMidTransaction() {
+        try (Twins twins = Twins.with().proxied().config(Ledger.SUMS).create();
+                Ledger ledger = new Ledger(twins)) {
+            for (Database node : List.of(twins.a(), twins.b())) {
+                ledger.awaitMore(100);
+                twins.proxy(node).cut();
+            }
+            twins.sync();
+            twins.proxy(twins.b()).hang();
+            twins.sync(Duration.ofSeconds(90));
+            ledger.audit();
+        }
+    }
+
+    @Test
+    void aSecondRunStandsByAndTakesOverWithItsOwnStore(@TempDir Path elsewhere) throws IOException {
+        try (Twins twins = Twins.with().config(Ledger.SUMS).create();
+                Ledger ledger = new Ledger(twins)) {
+            Files.copy(twins.folder().resolve("gemel.yaml"), elsewhere.resolve("gemel.yaml"));
+            Path log = Files.createFile(elsewhere.resolve("log"));
+            Run second = new ThreadRun(List.of("run"), twins.environment(), elsewhere, log);
+            try {
+                ledger.awaitMore(500);
+                twins.sync();
+                twins.kill();
+                ledger.awaitMore(100);
+                assertThat(twins.gemel("wait", "--timeout", "30s").exitCode()).isZero();
+                ledger.audit();
+            } finally {
+                second.kill();
+            }
+        }
+    }
+
+    @Test
+    void theStoreIsLostWhileAllIsHealthy() {
+        try (Twins twins = Twins.with().config(Ledger.SUMS).create();
+                Ledger ledger = new Ledger(twins)) {
+            Health.awaitRelease(twins.a(), Duration.ofSeconds(20));
+            Health.shell("rm", "-rf", twins.folder().resolve("gemel-data").toString());
+            Health.awaitRelease(twins.a(), Duration.ofSeconds(20));
+            twins.kill();
+            Health.shell("rm", "-rf", twins.folder().resolve("gemel-data").toString());
+            ledger.awaitMore(100);
+            ledger.audit();
+        }
+    }
+
+    @Test
+    void theDiskUnderTheStoreFills() {
+        try (Twins twins = Twins.with().childJvm().create()) {
+            twins.a().execute("CREATE TABLE t (id int PRIMARY KEY, v text)");
+            twins.connect();
+            // A limit on file sizes fails writes as a full disk does, and needs no right to mount.
+            String prlimit = Programs.require("prlimit", 0).toString();
+            Health.shell(prlimit, "--pid", "" + twins.pid(), "--fsize=2000000:");
+            twins.a().execute("INSERT INTO t SELECT i, repeat(md5(i::text), 10) FROM generate_series(1, 30000) i");
+            Health.awaitUnhealthy(twins, "store");
+            assertThat(twins.b().value("SELECT count(*) FROM t")).isEqualTo("0");
+            Health.shell(prlimit, "--pid", "" + twins.pid(), "--fsize=unlimited:");
+            twins.assertIdentical();
+            Health.awaitHealthy(twins);
+        }
+    }
+
+    @Test
+    void anIdleDatabaseBesideABusyOnePinsNoLog() {
+        try (Twins twins = Twins.create();
+                Database neighbour = twins.a().server().newDatabase()) {
+            twins.connect();
+            neighbour.execute("CREATE TABLE busy AS SELECT generate_series(1, 100000) AS n");
+            Health.awaitRelease(twins.a(), Duration.ofSeconds(30));
+        }
+    }
+
+    @Test
+    void theApplicationIsNeverADeadlocksVictim() throws SQLException {
+        try (Twins twins = Twins.create()) {
+            twins.a().execute("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, '-'), (2, '-')");
+            twins.connect();
+            try (Connection user = twins.b().connect();
+                    Statement statement = user.createStatement()) {
+                statement.execute("BEGIN; SELECT FROM t WHERE id = 2 FOR UPDATE");
+                twins.a().execute("UPDATE t SET v = 'a'");
+                await().pollInterval(Duration.ofMillis(5))
+                        .until(
+                                () -> !"0"
+                                        .equals(
+                                                twins.b()
+                                                        .value(
+                                                                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")));
+                statement.execute("UPDATE t SET v = 'b' WHERE id = 1; COMMIT");
+            }
+            twins.assertIdentical();
+            assertThat(twins.a().column("SELECT v FROM t ORDER BY id")).containsExactly("b", "a");
+        }
+    }
+
+    @Test
+    void tombstonesGoOnceTheTwinHasSeenThem() {
+        try (Twins twins = Twins.create()) {
+            twins.a().execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t SELECT generate_series(1, 10)");
+            twins.connect().hold();
+            twins.a().execute("DELETE FROM t; TRUNCATE t");
+            assertThat(twins.a().value("SELECT count(*) FROM gemel.tombstone")).isEqualTo("11");
+            twins.start();
+            await().atMost(Duration.ofSeconds(20))
+                    .until(() -> "0".equals(twins.a().value("SELECT count(*) FROM gemel.tombstone")));
+        }
+    }
+}
