@@ -1,9 +1,5 @@
 package dev.gemel.cli.faults;
 
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,6 +11,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -62,14 +61,19 @@ class FailoverTest {
             standby.configure("port=" + standby.port(), "hot_standby_feedback=on");
             standby.restart();
             Database copy = standby.database(twins.a().name());
-            // The standby's slot is temporary, and belongs to this connection, until the primary's has moved past its start.
-try (Connection syncing = copy.connect(); Statement statement = syncing.createStatement()) {
-await().atMost(Duration.ofSeconds(60)).until(() -> {
- twins.a().execute("SELECT pg_log_standby_snapshot()");
- twins.sync();
- statement.execute("SELECT pg_sync_replication_slots()");
- return "1".equals(copy.value("SELECT count(*) FROM pg_replication_slots WHERE synced AND NOT temporary"));
-}); }
+            // The standby's slot is temporary, and belongs to this connection, until the primary's has moved past its
+            // start.
+            try (Connection syncing = copy.connect();
+                    Statement statement = syncing.createStatement()) {
+                await().atMost(Duration.ofSeconds(60)).until(() -> {
+                    twins.a().execute("SELECT pg_log_standby_snapshot()");
+                    twins.sync();
+                    statement.execute("SELECT pg_sync_replication_slots()");
+                    return "1"
+                            .equals(copy.value(
+                                    "SELECT count(*) FROM pg_replication_slots WHERE synced AND NOT temporary"));
+                });
+            }
             if (lagging) {
                 standby.stop();
             }
