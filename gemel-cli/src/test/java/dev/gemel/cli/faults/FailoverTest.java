@@ -11,16 +11,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** A twin whose standby takes over. */
 class FailoverTest {
     @Test
-    void aFailoverSlotCarriesReplicationOnAndALaggingStandbyIsNoticed() throws SQLException {
+    void aFailoverSlotCarriesReplicationOnAndALaggingStandbyIsNoticed() {
         try (Twins twins = Twins.with().ownServers().create()) {
             twins.a().execute("CREATE TABLE t (id int PRIMARY KEY)");
             twins.connect();
@@ -38,7 +35,7 @@ class FailoverTest {
     }
 
     /** Builds a standby of a, writes, and puts the promoted standby in a's place. */
-    private static void failOver(Twins twins, String write, boolean lagging) throws SQLException {
+    private static void failOver(Twins twins, String write, boolean lagging) {
         PostgresServer primary = twins.a().server();
         try (PostgresServer standby = PostgresServer.start(primary.major())) {
             standby.stop();
@@ -58,22 +55,16 @@ class FailoverTest {
                     "fast",
                     "-N");
             Health.shell("chown", "-R", owner(primary.dataFolder()), data);
-            standby.configure("port=" + standby.port(), "hot_standby_feedback=on");
+            standby.configure("port=" + standby.port(), "hot_standby_feedback=on", "sync_replication_slots=on");
             standby.restart();
             Database copy = standby.database(twins.a().name());
-            // The standby's slot is temporary, and belongs to this connection, until the primary's has moved past its
-            // start.
-            try (Connection syncing = copy.connect();
-                    Statement statement = syncing.createStatement()) {
-                await().atMost(Duration.ofSeconds(60)).until(() -> {
-                    twins.a().execute("SELECT pg_log_standby_snapshot()");
-                    twins.sync();
-                    statement.execute("SELECT pg_sync_replication_slots()");
-                    return "1"
-                            .equals(copy.value(
-                                    "SELECT count(*) FROM pg_replication_slots WHERE synced AND NOT temporary"));
-                });
-            }
+            // The standby's slot stays temporary until the primary's has moved past its start.
+            await().atMost(Duration.ofSeconds(90)).until(() -> {
+                twins.a().execute("SELECT pg_log_standby_snapshot()");
+                twins.sync();
+                return "1"
+                        .equals(copy.value("SELECT count(*) FROM pg_replication_slots WHERE synced AND NOT temporary"));
+            });
             if (lagging) {
                 standby.stop();
             }
@@ -83,7 +74,7 @@ class FailoverTest {
             standby.stop();
             Health.shell("rm", "-rf", primary.dataFolder().toString());
             Health.shell("cp", "-a", data, primary.dataFolder().toString());
-            primary.configure("port=" + primary.port());
+            primary.configure("port=" + primary.port(), "sync_replication_slots=off");
             primary.restart();
             twins.a().execute("SELECT pg_promote()");
         }
