@@ -5,7 +5,7 @@ import dev.gemel.cli.output.Text;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.setup.Findings;
-import dev.gemel.core.setup.TwinSetup;
+import dev.gemel.core.setup.Setup;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -33,7 +33,7 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        TwinSetup setup = context.setup(CopyProgress.NONE);
+        Setup setup = context.setup(CopyProgress.NONE);
         Findings findings = setup.check();
         List<Problem> obstacles = findings.obstacles();
         boolean anyReached =

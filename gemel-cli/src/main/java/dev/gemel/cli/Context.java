@@ -8,7 +8,7 @@ import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.GemelException.Kind;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
-import dev.gemel.core.setup.TwinSetup;
+import dev.gemel.core.setup.Setup;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.postgres.PostgresEngine;
@@ -110,8 +110,8 @@ final class Context {
         return new SqliteStore(configuration().store());
     }
 
-    TwinSetup setup(CopyProgress progress) {
-        return new TwinSetup(topology(), store(), progress);
+    Setup setup(CopyProgress progress) {
+        return new Setup(topology(), store(), progress);
     }
 
     ProgressDisplay progress() {

@@ -1,9 +1,14 @@
 package dev.gemel.cli;
 
 import dev.gemel.cli.output.ProgressDisplay;
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.control.Orders;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.setup.PublicationSetup;
 import dev.gemel.core.setup.TwinSetup;
 import dev.gemel.core.topology.Subscription;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -11,13 +16,23 @@ import picocli.CommandLine.Option;
         name = "reinit",
         header = "Overwrite a subscription's subscriber with a new copy of its publisher.",
         description = "Recovers from a lost slot, a lost store or a restored node. It says what it will overwrite and"
-                + " asks first. Rows that only the subscriber has are saved in the conflict log.",
-        footer = {"%nExample, in which west is overwritten:", "  gemel reinit east-to-west"})
+                + " asks first. Between twins, rows that only the subscriber has are saved in the conflict log.",
+        footer = {
+            "%nExamples; in the first, west is overwritten:",
+            "  gemel reinit east-to-west",
+            "  gemel reinit reporting --article public.customer"
+        })
 final class ReinitCommand extends SubscriptionCommand {
     @Option(
             names = {"-y", "--yes"},
             description = "Do not ask.")
     private boolean yes;
+
+    @Option(
+            names = "--article",
+            paramLabel = "SCHEMA.TABLE",
+            description = "Only this table or pattern of a one-way subscription; may be repeated.")
+    private List<String> articles = new ArrayList<>();
 
     ReinitCommand(Context context) {
         super(context);
@@ -26,13 +41,43 @@ final class ReinitCommand extends SubscriptionCommand {
     @Override
     void act(Orders orders, Subscription subscription) {
         try (ProgressDisplay progress = context.progress()) {
-            TwinSetup setup = context.setup(progress);
-            setup.describeReinit(subscription).forEach(context::print);
-            if (!yes) {
-                context.confirm("reinit");
+            if (subscription.isOneWay()) {
+                copyAgain(context.setup(progress).publications(), subscription);
+            } else {
+                overwriteTwin(new TwinSetup(context.topology(), context.store(), progress), subscription);
             }
-            setup.reinit(subscription);
         }
-        context.print(subscription.subscriber() + " is a new copy of " + subscription.publisher() + ".");
+        context.print(
+                articles.isEmpty()
+                        ? subscription.subscriber() + " is a new copy of " + subscription.publisher() + "."
+                        : subscription.subscriber() + " has a new copy of " + String.join(", ", articles) + ".");
+    }
+
+    private void copyAgain(PublicationSetup setup, Subscription subscription) {
+        List<TableName> tables = articles.stream()
+                .flatMap(article -> setup.tablesOf(subscription, article).stream())
+                .distinct()
+                .toList();
+        confirm(setup.describeReinit(subscription, tables));
+        setup.reinit(subscription, tables);
+    }
+
+    private void overwriteTwin(TwinSetup setup, Subscription subscription) {
+        if (!articles.isEmpty()) {
+            throw new GemelException(
+                    GemelException.Kind.USAGE,
+                    "--article needs a one-way subscription, and " + subscription.name() + " joins twins",
+                    "To mend some tables of a twin, run `gemel verify --repair --from " + subscription.publisher()
+                            + "`.");
+        }
+        confirm(setup.describeReinit(subscription));
+        setup.reinit(subscription);
+    }
+
+    private void confirm(List<String> consequences) {
+        consequences.forEach(context::print);
+        if (!yes) {
+            context.confirm("reinit");
+        }
     }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
-import dev.gemel.core.setup.TwinSetup;
+import dev.gemel.core.setup.Setup;
 import dev.gemel.core.topology.Subscription;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -30,7 +30,7 @@ final class RemoveCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        TwinSetup setup = context.setup(CopyProgress.NONE);
+        Setup setup = context.setup(CopyProgress.NONE);
         String nodes = context.topology().nodes().values().stream()
                 .map(node -> node.name() + " (" + node.address() + ")")
                 .collect(joining(" and "));

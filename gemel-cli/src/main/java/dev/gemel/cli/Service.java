@@ -1,17 +1,20 @@
 package dev.gemel.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.gemel.cli.output.ProgressDisplay;
 import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.control.StatusReader;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.Findings;
-import dev.gemel.core.setup.TwinSetup;
-import dev.gemel.core.topology.TwinRules;
+import dev.gemel.core.setup.Setup;
+import dev.gemel.core.topology.Topology;
 import dev.gemel.monitor.Monitor;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +37,7 @@ final class Service {
      */
     int run(Runnable cleared) throws InterruptedException {
         try (ProgressDisplay progress = context.progress()) {
-            TwinSetup setup = context.setup(progress);
+            Setup setup = context.setup(progress);
             Findings findings = check(setup);
             if (!findings.allowsRun()) {
                 findings.obstacles().forEach(context::complain);
@@ -48,10 +51,10 @@ final class Service {
                     setup.notes().forEach(note -> LOG.info("Note: {}", note));
                 }
                 setup.run();
-                try (Replicator replicator = new Replicator(context.topology(), context.store(), Clock.systemUTC())) {
+                try (Replicator replicator = new Replicator(
+                        context.topology(), context.store(), Clock.systemUTC(), setup.publications()::initializer)) {
                     replicator.start();
-                    TwinRules twins = context.topology().twins();
-                    LOG.info("Replicating between {} and {} until stopped", twins.first(), twins.second());
+                    LOG.info("Replicating {} until stopped", routes());
                     try (Monitor late = early == null ? monitor() : null) {
                         new CountDownLatch(1).await();
                     } finally {
@@ -63,13 +66,26 @@ final class Service {
         }
     }
 
+    private String routes() {
+        Topology topology = context.topology();
+        return Stream.concat(
+                        Stream.ofNullable(topology.twinRules())
+                                .map(twins -> "between " + twins.first() + " and " + twins.second()),
+                        topology.oneWay().stream().map(way -> "from " + way.publisher() + " to " + way.subscriber()))
+                .distinct()
+                .collect(joining(", "));
+    }
+
     /** After a power cut Gemel may be up before either server. Only the store then tells that they are twins. */
-    private Findings check(TwinSetup setup) throws InterruptedException {
-        List<String> nodes = context.topology().twins().nodes();
+    private Findings check(Setup setup) throws InterruptedException {
+        List<String> nodes =
+                context.topology().hasTwins() ? context.topology().twins().nodes() : List.of();
         List<Problem> reported = List.of();
         while (true) {
             Findings findings = setup.check();
-            if (findings.unreachable().size() < nodes.size()
+            if (findings.allowsRun()
+                    || nodes.isEmpty()
+                    || findings.unreachable().size() < nodes.size()
                     || !findings.refusals().isEmpty()
                     || nodes.stream().anyMatch(node -> context.store().sizeBytes(node) == 0)) {
                 return findings;

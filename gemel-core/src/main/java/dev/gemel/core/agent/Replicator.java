@@ -48,6 +48,14 @@ public final class Replicator implements AutoCloseable {
         supervisors.forEach(Supervisor::start);
     }
 
+    /** Starts no more than one subscription needs. */
+    public void startOnly(Subscription subscription) {
+        supervisors.stream()
+                .filter(supervisor -> supervisor.runs(LogReader.NAME, subscription.publisher())
+                        || supervisor.runs(subscription.name(), subscription.subscriber()))
+                .forEach(Supervisor::start);
+    }
+
     /** Stops all agents. A batch under way is rolled back, and applied at the next start. */
     @Override
     public void close() {

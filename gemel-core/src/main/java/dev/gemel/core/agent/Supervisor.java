@@ -35,6 +35,10 @@ final class Supervisor implements Shift {
         thread.setDaemon(true);
     }
 
+    boolean runs(String name, String node) {
+        return agent.name().equals(name) && agent.home().name().equals(node);
+    }
+
     void start() {
         thread.start();
     }

@@ -2,6 +2,7 @@ package dev.gemel.core.engine;
 
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
 import java.util.List;
 
@@ -34,7 +35,7 @@ public interface Examiner {
     boolean hasAgents();
 
     /** Whether this node has changes that the subscriber has not applied. */
-    boolean isAheadOf(Examiner subscriber);
+    boolean isAheadOf(Examiner subscriber, Subscription way);
 
     /** What this node holds that never replicates. */
     List<String> notes();

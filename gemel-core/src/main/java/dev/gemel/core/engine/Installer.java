@@ -26,6 +26,9 @@ public interface Installer extends AutoCloseable {
      */
     boolean configure(TwinRules rules, boolean recheck);
 
+    /** Installs in a node that is no twin, if need be, and captures nothing. */
+    void provide();
+
     /** Stops the node's agents, gives up its log and takes a new id. Capture stays on. */
     void retire();
 
@@ -53,10 +56,14 @@ public interface Installer extends AutoCloseable {
     /** Takes out all that is Gemel's, and leaves the key generators past those values. */
     void uninstall(Map<TableName, Long> generators);
 
-    /** Shares this installer's connection, as does the receiver. */
+    /** Shares this installer's connection, as do the next three. */
     Examiner examiner();
 
     Receiver receiver();
+
+    Publishing publishing();
+
+    Subscribing subscribing(Subscription subscription);
 
     /** Cuts all connections; any thread may call it. */
     void abort();

@@ -12,21 +12,38 @@ import java.util.stream.Stream;
  *
  * @param unreachable one problem for each node that could not be asked
  * @param refusals every other obstacle
- * @param setUp whether a node that answered is a working twin already
+ * @param setUp whether a node that answered is set up already
+ * @param tolerant whether a run can start without the unreachable nodes
  */
-public record Findings(List<Problem> unreachable, List<Problem> refusals, boolean setUp) {
+public record Findings(List<Problem> unreachable, List<Problem> refusals, boolean setUp, boolean tolerant) {
     public Findings {
         unreachable = List.copyOf(unreachable);
         refusals = List.copyOf(refusals);
+    }
+
+    /** Working twins start with one of them down: the store takes the other's changes meanwhile. */
+    public Findings(List<Problem> unreachable, List<Problem> refusals, boolean setUp) {
+        this(unreachable, refusals, setUp, setUp);
+    }
+
+    Findings and(Findings other) {
+        return new Findings(
+                Stream.concat(unreachable.stream(), other.unreachable.stream())
+                        .distinct()
+                        .toList(),
+                Stream.concat(refusals.stream(), other.refusals.stream())
+                        .distinct()
+                        .toList(),
+                setUp || other.setUp,
+                (unreachable.isEmpty() || tolerant) && (other.unreachable.isEmpty() || other.tolerant));
     }
 
     public List<Problem> obstacles() {
         return Stream.concat(unreachable.stream(), refusals.stream()).toList();
     }
 
-    /** Working twins start with one of them down: the store takes the other's changes meanwhile. */
     public boolean allowsRun() {
-        return refusals.isEmpty() && (unreachable.isEmpty() || setUp);
+        return refusals.isEmpty() && (unreachable.isEmpty() || tolerant);
     }
 
     /** Throws the obstacles as one failure, unless they allow a run. */

@@ -29,17 +29,30 @@ final class SnapshotAgent {
 
     /** Returns the point of the publisher's log that the subscriber now equals. */
     Snapshot.Start copy() {
-        for (int attempt = 1; ; attempt++) {
-            progress.report(CopyProgress.Phase.SNAPSHOT);
+        return persist(progress, holdSchema -> {
             try (Snapshot snapshot = publisher.startLog()) {
-                subscriber.copy(snapshot, attempt > YIELDING_ATTEMPTS, progress);
+                subscriber.copy(snapshot, holdSchema, progress);
                 return snapshot.start();
+            }
+        });
+    }
+
+    /** One try at a copy, which fails as BUSY if its snapshot is spoiled. */
+    interface Attempt {
+        Snapshot.Start copy(boolean holdSchema);
+    }
+
+    static Snapshot.Start persist(CopyProgress progress, Attempt attempt) {
+        for (int attempts = 1; ; attempts++) {
+            progress.report(CopyProgress.Phase.SNAPSHOT);
+            try {
+                return attempt.copy(attempts > YIELDING_ATTEMPTS);
             } catch (GemelException e) {
                 if (e.kind() != GemelException.Kind.BUSY) {
                     throw e;
                 }
                 LOG.info("The first copy starts again: {}", e.getMessage());
-                Pair.pause(RESTART_PAUSE);
+                Installers.pause(RESTART_PAUSE);
             }
         }
     }

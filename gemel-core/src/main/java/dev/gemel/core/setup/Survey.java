@@ -55,6 +55,10 @@ final class Survey {
         if (unfitness.isEmpty()) {
             refusals.addAll(pair.examiner(name).settings());
             Optional<Installation> found = pair.installer(name).installation();
+            if (found.isPresent() && found.get().rank() < 0) {
+                admitPublisher(name, found.get());
+                found = Optional.empty();
+            }
             found.ifPresent(installation -> note(name, installation));
             // A table that was made later must not keep working twins from starting; the notes name it.
             if (found.filter(working -> working.ready() && working.hasSettingsOf(rules))
@@ -65,14 +69,25 @@ final class Survey {
         }
     }
 
+    /** A publisher can become a twin; its log then starts anew. */
+    private void admitPublisher(String name, Installation found) {
+        if (found.publisher() != null) {
+            refuse(
+                    "node " + name + " is a subscriber, and cannot also be a twin",
+                    "Take Gemel out of it with `gemel remove` first.");
+        }
+    }
+
+    static Problem misnamed(String name, Installation found) {
+        return new Problem(
+                "node " + name + ": this database was set up as node " + found.name(),
+                "Give it that name in the configuration, or take Gemel out of it with `gemel remove`.");
+    }
+
     private void note(String name, Installation found) {
         installed.put(name, found);
         if (!found.name().equals(name)) {
-            misnamed.put(
-                    name,
-                    new Problem(
-                            "node " + name + ": this database was set up as node " + found.name(),
-                            "Give it that name in the configuration, or take Gemel out of it with `gemel remove`."));
+            misnamed.put(name, misnamed(name, found));
         } else if (found.rank() != rules.nodes().indexOf(name)) {
             misnamed.put(
                     name,

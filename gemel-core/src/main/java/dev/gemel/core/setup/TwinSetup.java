@@ -112,7 +112,7 @@ public final class TwinSetup {
                     throw e;
                 }
                 LOG.warn("Set-up will try again: {}. {}", e.getMessage(), e.remedy());
-                Pair.pause(RETRY_PAUSE.multipliedBy(Math.min(failures, LONGEST_RETRY_PAUSES)));
+                Installers.pause(RETRY_PAUSE.multipliedBy(Math.min(failures, LONGEST_RETRY_PAUSES)));
             }
         }
     }
@@ -137,6 +137,7 @@ public final class TwinSetup {
         boolean queued = false;
         for (String name : pair.reached()) {
             queued |= pair.installer(name).configure(rules, !queued);
+            pair.installer(name).publishing().configure(new Routes(topology).from(name));
         }
     }
 
@@ -144,8 +145,8 @@ public final class TwinSetup {
     public List<Subscription> undelivered() {
         try (Pair pair = new Pair(topology)) {
             return rules.subscriptions().stream()
-                    .filter(way ->
-                            pair.isWhole() && pair.examiner(way.publisher()).isAheadOf(pair.examiner(way.subscriber())))
+                    .filter(way -> pair.isWhole()
+                            && pair.examiner(way.publisher()).isAheadOf(pair.examiner(way.subscriber()), way))
                     .toList();
         }
     }
@@ -180,7 +181,10 @@ public final class TwinSetup {
                             : "Its schema is replaced too, which empties excluded and unlogged tables. It differs: "
                                     + Survey.examples(differences) + ".",
                     "Rows that " + way.publisher() + " lacks or holds otherwise are first saved in the conflict log.",
-                    target + " refuses writes until the copy is done.");
+                    target + " refuses writes until the copy is done."
+                            + Reinitialization.needing(topology.oneWay().stream()
+                                    .filter(other -> rules.nodes().contains(other.publisher()))
+                                    .toList()));
         }
     }
 

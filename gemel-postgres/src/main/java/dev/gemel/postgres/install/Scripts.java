@@ -12,6 +12,7 @@ public final class Scripts {
             "tables.sql",
             "subscribed.sql",
             "subscribers.sql",
+            "snapshots.sql",
             "notes.sql",
             "keys.sql",
             "tombstones.sql",
@@ -55,6 +56,12 @@ public final class Scripts {
      * can be run again if it is interrupted.
      */
     public static void drop(Session session) {
+        disarm(session);
+        session.execute("DROP PUBLICATION IF EXISTS gemel, gemel_inserts; DROP SCHEMA IF EXISTS gemel CASCADE");
+    }
+
+    /** Ends all capturing, and gives tables and sequences back their owners' definitions. */
+    public static void disarm(Session session) {
         names(session, "SELECT quote_ident(evtname) FROM pg_event_trigger WHERE starts_with(evtname, '0_gemel_')")
                 .forEach(trigger -> session.execute("DROP EVENT TRIGGER " + trigger));
         if (session.is("SELECT to_regclass('gemel.armed') IS NOT NULL")) {
@@ -62,7 +69,6 @@ public final class Scripts {
                     .forEach(relid -> session.update("SELECT gemel.set_armed(?::oid, false)", relid));
             session.execute("SELECT gemel.run_own('SELECT gemel.disarm_sequences()')");
         }
-        session.execute("DROP PUBLICATION IF EXISTS gemel, gemel_inserts; DROP SCHEMA IF EXISTS gemel CASCADE");
     }
 
     private static List<String> names(Session session, String query) {

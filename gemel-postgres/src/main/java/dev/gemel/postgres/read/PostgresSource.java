@@ -61,7 +61,13 @@ public final class PostgresSource implements ChangeSource {
                                 row.getLong(1),
                                 new Position(row.getLong(2)),
                                 new Position(row.getLong(3))))
-                .orElseThrow(() -> gap("has no note in gemel.log_reader"));
+                .orElseThrow(
+                        () -> isTwin()
+                                ? gap("has no note in gemel.log_reader")
+                                : new GemelException(
+                                        GemelException.Kind.UNAVAILABLE,
+                                        "node " + session.node() + " has no log yet",
+                                        "One that publishes onward starts it when its own copy is done. Otherwise restart `gemel run`."));
         String trouble = session.first(
                         """
                 SELECT CASE WHEN wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL
@@ -77,13 +83,20 @@ public final class PostgresSource implements ChangeSource {
         return note;
     }
 
+    private boolean isTwin() {
+        return session.is("SELECT twin_rank IS NOT NULL FROM gemel.node");
+    }
+
     private GemelException gap(String trouble) {
         String node = session.node();
         return new GemelException(
                 GemelException.Kind.GAP,
                 "node " + node + ": the replication slot " + installation.slot() + " " + trouble,
-                "Run `gemel reinit SUBSCRIPTION`, which overwrites that subscription's subscriber from its twin, after saving its unsent writes."
-                        + " If " + node + " was restored, name the subscription into " + node + ".");
+                !isTwin()
+                        ? "Run `gemel reinit SUBSCRIPTION` for each subscription from " + node
+                                + ", which copies its tables again."
+                        : "Run `gemel reinit SUBSCRIPTION`, which overwrites that subscription's subscriber from its twin, after saving its unsent writes."
+                                + " If " + node + " was restored, name the subscription into " + node + ".");
     }
 
     @Override

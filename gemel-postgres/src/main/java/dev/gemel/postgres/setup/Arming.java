@@ -24,7 +24,7 @@ final class Arming {
     /** The event triggers come first, so that they arm whatever is created meanwhile. */
     void armAll() {
         patience.inTransaction("create the event triggers", () -> Scripts.enableCapture(session));
-        each("SELECT relid::oid, relid FROM gemel.unarmed() relid", "gemel.arm");
+        armTables();
         each("SELECT seqrelid, seqrelid::regclass FROM pg_sequence ORDER BY 1", "gemel.arm_user_sequence");
     }
 
@@ -34,6 +34,10 @@ final class Arming {
                         "SELECT evtname FROM pg_event_trigger WHERE starts_with(evtname, '0_gemel_')",
                         row -> row.getString(1))
                 .forEach(trigger -> session.execute("DROP EVENT TRIGGER " + Sql.name(trigger)));
+    }
+
+    void armTables() {
+        each("SELECT relid::oid, relid FROM gemel.unarmed() relid", "gemel.arm");
     }
 
     /** No event trigger can keep itself from being dropped or disabled. */

@@ -17,12 +17,12 @@ final class Backlog {
         this.subscriber = subscriber;
     }
 
-    boolean exists() {
+    boolean exists(String subscription) {
         if (!publisher.is(INSTALLED) || !subscriber.is(INSTALLED)) {
             return false;
         }
         return subscriber
-                .first("SELECT position FROM gemel.subscription", row -> row.getLong(1))
+                .first("SELECT position FROM gemel.subscription WHERE name = ?", row -> row.getLong(1), subscription)
                 .filter(this::isAfter)
                 .isPresent();
     }

@@ -56,8 +56,12 @@ final class Fence {
         uncovered().forEach(table -> new Patience(session).inTransaction("fence " + table, () -> cover(table)));
     }
 
+    boolean isRaised() {
+        return session.is("SELECT to_regclass('gemel.first_copy') IS NOT NULL");
+    }
+
     void lift() {
-        if (session.is("SELECT to_regclass('gemel.first_copy') IS NULL")) {
+        if (!isRaised()) {
             return;
         }
         Patience patience = new Patience(session);

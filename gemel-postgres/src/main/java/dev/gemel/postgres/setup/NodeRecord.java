@@ -78,7 +78,7 @@ final class NodeRecord {
             setSettings(rules);
             // A node that is being overwritten may have been restored from its twin's backup.
             session.update(
-                    "UPDATE gemel.node SET name = ?, twin_rank = ?",
+                    "UPDATE gemel.node SET name = ?, twin_rank = ?, include = NULL",
                     session.node(),
                     rules.nodes().indexOf(session.node()));
         }
@@ -95,7 +95,19 @@ final class NodeRecord {
                         array(rules.sums()));
     }
 
-    private static String array(List<String> texts) {
+    /** In the caller's transaction. A node that is no twin has nothing more to wait for. */
+    void createOneWay() {
+        hideFromUsersTriggers();
+        Scripts.create(session);
+        session.execute(insertSql(session.node()));
+    }
+
+    static String insertSql(String node) {
+        return "INSERT INTO gemel.node (format, name, state) VALUES (%d, %s, 'ready');"
+                .formatted(FORMAT, Sql.literal(node));
+    }
+
+    static String array(List<String> texts) {
         return texts.stream().map(Sql::literal).collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 

@@ -6,6 +6,7 @@ import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Examiner;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Locks;
@@ -26,6 +27,10 @@ final class PostgresExaminer implements Examiner {
     PostgresExaminer(Connector connector, Session session) {
         this.connector = connector;
         this.session = session;
+    }
+
+    Session session() {
+        return session;
     }
 
     @Override
@@ -114,7 +119,7 @@ final class PostgresExaminer implements Examiner {
 
     @Override
     public List<TableName> filledTables(TwinRules rules) {
-        return new TableChecks(session, rules).filled();
+        return new TableChecks(session, rules).filled(any -> true);
     }
 
     @Override
@@ -123,8 +128,8 @@ final class PostgresExaminer implements Examiner {
     }
 
     @Override
-    public boolean isAheadOf(Examiner subscriber) {
-        return subscriber instanceof PostgresExaminer peer && new Backlog(session, peer.session).exists();
+    public boolean isAheadOf(Examiner subscriber, Subscription way) {
+        return subscriber instanceof PostgresExaminer peer && new Backlog(session, peer.session).exists(way.name());
     }
 
     @Override
@@ -133,7 +138,7 @@ final class PostgresExaminer implements Examiner {
                 Sql.resource(PostgresExaminer.class, "notes.sql"),
                 row -> "node " + session.node() + ": " + row.getString(1)));
         notes.add("PostgreSQL never streams large objects, rows of unlogged tables, NOTIFY, roles and their settings,"
-                + " database settings, or REASSIGN OWNED. Do those on both twins.");
+                + " database settings, or REASSIGN OWNED. Do those on each node.");
         return notes;
     }
 

@@ -4,8 +4,10 @@ import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Examiner;
 import dev.gemel.core.engine.Installation;
 import dev.gemel.core.engine.Installer;
+import dev.gemel.core.engine.Publishing;
 import dev.gemel.core.engine.Receiver;
 import dev.gemel.core.engine.Snapshot;
+import dev.gemel.core.engine.Subscribing;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
@@ -67,6 +69,13 @@ public final class PostgresInstaller implements Installer {
         retire();
         new Fence(session).lift();
         arming.armAll();
+    }
+
+    @Override
+    public void provide() {
+        if (record.read().isEmpty()) {
+            patience.inTransaction("install", record::createOneWay);
+        }
     }
 
     @Override
@@ -192,6 +201,16 @@ public final class PostgresInstaller implements Installer {
     @Override
     public Receiver receiver() {
         return new PostgresReceiver(this, connections, session);
+    }
+
+    @Override
+    public Publishing publishing() {
+        return new PostgresPublishing(connections, session);
+    }
+
+    @Override
+    public Subscribing subscribing(Subscription subscription) {
+        return new PostgresSubscribing(connections, session, subscription);
     }
 
     Connector connector() {

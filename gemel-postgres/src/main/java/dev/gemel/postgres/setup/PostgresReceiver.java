@@ -9,12 +9,11 @@ import dev.gemel.core.error.GemelException;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.topology.TwinRules;
 import dev.gemel.postgres.connect.Connector;
-import dev.gemel.postgres.connect.RunAs;
 import dev.gemel.postgres.connect.Session;
-import dev.gemel.postgres.snapshot.EagerTriggers;
 import dev.gemel.postgres.snapshot.ExportedSnapshot;
 import dev.gemel.postgres.snapshot.FirstCopy;
 import dev.gemel.postgres.snapshot.UserObjects;
+import dev.gemel.postgres.snapshot.Wiping;
 import java.util.List;
 import java.util.Map;
 
@@ -95,7 +94,7 @@ final class PostgresReceiver implements Receiver {
         if (withSchema) {
             UserObjects.drop(session, fence.kept());
         } else {
-            emptyTables();
+            Wiping.empty(session, Arming.replicated(session));
         }
         try (FirstCopy copy = new FirstCopy(snapshot, () -> openQuiet("copy", FirstCopy.SETTINGS), progress)) {
             copy.copy(new FirstCopy.Scope(
@@ -111,38 +110,6 @@ final class PostgresReceiver implements Receiver {
             arming.armAll();
             copy.finish();
         }
-    }
-
-    /** TRUNCATE cannot empty a table that others refer to unless it takes those too, nor be kept from firing triggers. */
-    private void emptyTables() {
-        record Filled(String name, boolean plain) {}
-        List<Filled> tables = session.query("""
-                SELECT relid::regclass,
-                       NOT EXISTS (SELECT FROM pg_constraint WHERE confrelid = relid)
-                       AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relid AND tgenabled IN ('A', 'R')
-                                       AND NOT starts_with(tgname, 'gemel_'))
-                FROM gemel.replicated WHERE pg_relation_size(relid) > 0""", row -> new Filled(row.getString(1), row.getBoolean(2)));
-        for (Filled table : tables) {
-            session.inTransaction(() -> {
-                if (table.plain()) {
-                    session.execute("TRUNCATE ONLY " + table.name());
-                } else {
-                    deleteRows(table.name());
-                }
-            });
-        }
-    }
-
-    private void deleteRows(String table) {
-
-        EagerTriggers.without(session, table, () -> {
-            String delete = "DELETE FROM ONLY " + table;
-            RunAs runAs = new RunAs(session);
-            session.execute("SET LOCAL gemel.applying = on");
-            runAs.writerOf(session.number("SELECT ?::regclass::oid::bigint", table))
-                    .ifPresentOrElse(writer -> runAs.execute(writer, delete, Map.of()), () -> session.execute(delete));
-            runAs.release();
-        });
     }
 
     private Session openQuiet(String purpose, Map<String, String> settings) {

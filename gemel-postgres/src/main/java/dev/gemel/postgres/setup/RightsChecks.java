@@ -1,5 +1,6 @@
 package dev.gemel.postgres.setup;
 
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.postgres.connect.Connector;
@@ -33,11 +34,50 @@ final class RightsChecks {
         this.database = text("SELECT quote_ident(current_database())");
     }
 
+    /** For a twin. */
     List<Problem> problems() {
-        if (session.is("SELECT rolsuper FROM pg_roles WHERE rolname = current_user")) {
-            return List.of();
+        return unlessSuperuser(() -> {
+            tryReplication();
+            tryInstalling();
+            tryCapturing();
+            checkOrigins();
+            checkTables("true");
+        });
+    }
+
+    List<Problem> publishing(List<TableName> tables) {
+        return unlessSuperuser(() -> {
+            tryReplication();
+            tryInstalling();
+            tryCapturing();
+            checkTables(among(tables));
+        });
+    }
+
+    /** The copy of a whole database keeps users' DDL out with an event trigger. */
+    List<Problem> subscribing(boolean whole, List<TableName> tables) {
+        return unlessSuperuser(() -> {
+            tryInstalling();
+            if (whole) {
+                tryEventTriggers();
+            }
+            checkTables(whole ? "true" : among(tables));
+        });
+    }
+
+    private List<Problem> unlessSuperuser(Runnable checks) {
+        if (!session.is("SELECT rolsuper FROM pg_roles WHERE rolname = current_user")) {
+            checks.run();
         }
-        tryReplication();
+        return problems;
+    }
+
+    private static String among(List<TableName> tables) {
+        return "format('%s.%s', (SELECT nspname FROM pg_namespace WHERE oid = relnamespace), relname) = ANY ("
+                + NodeRecord.array(tables.stream().map(TableName::toString).toList()) + ")";
+    }
+
+    private void tryInstalling() {
         attempt(
                 "create a schema and a publication",
                 "CREATE SCHEMA gemel_check; CREATE PUBLICATION gemel_check",
@@ -46,20 +86,33 @@ final class RightsChecks {
                 "create temporary objects",
                 "CREATE TEMP TABLE gemel_check ()",
                 "GRANT TEMPORARY ON DATABASE " + database + " TO " + role);
+        trySetting("session_replication_role");
+    }
+
+    private void tryEventTriggers() {
         attempt("create event triggers", """
                 CREATE FUNCTION pg_temp.gemel_check() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
                 CREATE EVENT TRIGGER gemel_check ON ddl_command_end EXECUTE FUNCTION pg_temp.gemel_check()""", "ALTER ROLE " + role + " SUPERUSER");
+    }
+
+    private void tryCapturing() {
+        tryEventTriggers();
         // Capture reads the call stack, which the server translates.
-        boolean english = session.is("SELECT current_setting('lc_messages') ~ '^(C($|[.])|POSIX|en|$)'");
-        for (String setting :
-                english ? List.of("session_replication_role") : List.of("session_replication_role", "lc_messages")) {
-            attempt(
-                    "set " + setting,
-                    "SELECT set_config('%1$s', current_setting('%1$s'), true)".formatted(setting),
-                    session.majorVersion() >= 15
-                            ? "GRANT SET ON PARAMETER " + setting + " TO " + role
-                            : "ALTER ROLE " + role + " SUPERUSER");
+        if (!session.is("SELECT current_setting('lc_messages') ~ '^(C($|[.])|POSIX|en|$)'")) {
+            trySetting("lc_messages");
         }
+    }
+
+    private void trySetting(String setting) {
+        attempt(
+                "set " + setting,
+                "SELECT set_config('%1$s', current_setting('%1$s'), true)".formatted(setting),
+                session.majorVersion() >= 15
+                        ? "GRANT SET ON PARAMETER " + setting + " TO " + role
+                        : "ALTER ROLE " + role + " SUPERUSER");
+    }
+
+    private void checkOrigins() {
         List<String> functions = session.query(
                 "SELECT f FROM unnest(?::text[]) f WHERE NOT has_function_privilege(f, 'EXECUTE')",
                 row -> row.getString(1),
@@ -69,8 +122,6 @@ final class RightsChecks {
                     "use replication origins",
                     "GRANT EXECUTE ON FUNCTION " + String.join(", ", functions) + " TO " + role);
         }
-        checkTables();
-        return problems;
     }
 
     private void tryReplication() {
@@ -84,9 +135,10 @@ final class RightsChecks {
         }
     }
 
-    private void checkTables() {
+    private void checkTables(String condition) {
         String relations =
-                " FROM pg_class c WHERE relkind IN ('r', 'p', 'S', 'm') AND relpersistence <> 't' AND oid >= 16384";
+                " FROM pg_class c WHERE relkind IN ('r', 'p', 'S', 'm') AND relpersistence <> 't' AND oid >= 16384 AND "
+                        + condition;
         List<String> owners = session.query(
                 "SELECT DISTINCT relowner::regrole::text" + relations
                         + " AND NOT pg_has_role(relowner, 'USAGE') ORDER BY 1",

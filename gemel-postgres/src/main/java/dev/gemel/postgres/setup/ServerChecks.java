@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.postgresql.PGConnection;
 
 /** Obstacles that lie in a server's version, settings and room. */
@@ -49,6 +50,17 @@ final class ServerChecks {
         require("wal_level", "logical").ifPresent(problems::add);
         require("track_commit_timestamp", "on").ifPresent(problems::add);
         return problems;
+    }
+
+    /** Each copy borrows a slot and a sender for a moment, beside the log reader's. */
+    List<Problem> publishing() {
+        long own = session.is("SELECT true " + Slots.OWN) ? 0 : 1;
+        return Stream.of(
+                        require("wal_level", "logical"),
+                        room("replication slots", "max_replication_slots", "pg_replication_slots", own + 1),
+                        room("WAL senders", "max_wal_senders", "pg_stat_replication", own + 1))
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     private Optional<Problem> require(String name, String wanted) {

@@ -30,11 +30,28 @@ final class Slots {
 
     /** Waits for the server's open write transactions to end. */
     ExportedSnapshot create() {
-        UUID id = session.first("SELECT id FROM gemel.node", row -> row.getObject(1, UUID.class))
+        if (session.is("SELECT twin_rank IS NOT NULL FROM gemel.node")) {
+            session.update("SELECT count(pg_replication_origin_create(name)) FROM unnest(gemel.twin_origins()) name");
+        }
+        return export(name(id()) + " LOGICAL pgoutput "
+                + (session.majorVersion() >= FIRST_WITH_FAILOVER
+                        ? "(SNAPSHOT 'export', FAILOVER)"
+                        : "EXPORT_SNAPSHOT"));
+    }
+
+    /** A snapshot from a slot that is gone again at once. It waits as {@link #create} does. */
+    ExportedSnapshot borrow() {
+        return export(name(UUID.randomUUID()) + "_copy TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT");
+    }
+
+    private UUID id() {
+        return session.first("SELECT id FROM gemel.node", row -> row.getObject(1, UUID.class))
                 .orElseThrow();
-        session.update("SELECT count(pg_replication_origin_create(name)) FROM unnest(gemel.twin_origins()) name");
-        String command = "CREATE_REPLICATION_SLOT " + name(id) + " LOGICAL pgoutput "
-                + (session.majorVersion() >= FIRST_WITH_FAILOVER ? "(SNAPSHOT 'export', FAILOVER)" : "EXPORT_SNAPSHOT");
+    }
+
+    private ExportedSnapshot export(String slotWithOptions) {
+        UUID id = id();
+        String command = "CREATE_REPLICATION_SLOT " + slotWithOptions;
         try (Session replication = connector.openReplication("snapshot", Map.of())) {
             return replication.call(connection -> {
                 try (Statement statement = connection.createStatement();
@@ -66,6 +83,10 @@ final class Slots {
 
     /** A clone of a database has its original's id, and must leave it what is in use. */
     private void dropOrigins(String slot) {
+        // A node that is no twin has none, and may lack the right to drop one.
+        if (!session.is("SELECT true FROM pg_replication_origin WHERE starts_with(roname, ? || '_')", slot)) {
+            return;
+        }
         session.update("""
                 SELECT count(pg_replication_origin_drop(roname)) FROM pg_replication_origin
                 WHERE starts_with(roname, ? || '_') AND NOT EXISTS (

@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** How the twins' settings meet a node's tables. It needs nothing installed. */
 final class TableChecks {
@@ -55,7 +56,7 @@ final class TableChecks {
     }
 
     /** In an extension's configuration table, the rows that its script made do not count. */
-    List<TableName> filled() {
+    List<TableName> filled(Predicate<TableName> among) {
         record Candidate(TableName name, String condition) {}
         return session
                 .query(
@@ -71,7 +72,7 @@ final class TableChecks {
                         row -> new Candidate(new TableName(row.getString(1), row.getString(2)), row.getString(3)),
                         excluded)
                 .stream()
-                .filter(table -> hasRows(table.name(), table.condition()))
+                .filter(table -> among.test(table.name()) && hasRows(table.name(), table.condition()))
                 .map(Candidate::name)
                 .toList();
     }

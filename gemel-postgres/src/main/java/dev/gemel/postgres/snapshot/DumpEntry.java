@@ -2,6 +2,8 @@ package dev.gemel.postgres.snapshot;
 
 import dev.gemel.core.change.TableName;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -33,6 +35,7 @@ record DumpEntry(TableName object, String owner, String tablespace, String acces
     private static final Pattern OWN_CALL = Pattern.compile("\"\\." + NAME + "\\(|OPERATOR\\(");
     private static final Pattern FOREIGN_KEY = Pattern.compile(
             "ALTER TABLE (ONLY )?" + NAME + "\\." + NAME + "\\s+ADD CONSTRAINT " + NAME + " FOREIGN KEY ");
+    private static final Pattern QUALIFIED = Pattern.compile(" (?:ON|ONLY) (" + NAME + "\\." + NAME + ")");
     private static final Pattern ATTACH =
             Pattern.compile("ALTER TABLE ONLY " + NAME + "\\." + NAME + " ATTACH PARTITION ");
 
@@ -81,6 +84,12 @@ record DumpEntry(TableName object, String owner, String tablespace, String acces
 
     boolean buildsIndex() {
         return INDEX.matcher(head()).lookingAt();
+    }
+
+    /** The quoted name of the table whose index it builds, if it builds one. */
+    Optional<String> indexedTable() {
+        Matcher table = QUALIFIED.matcher(head());
+        return buildsIndex() && table.find() ? Optional.of(table.group(1)) : Optional.empty();
     }
 
     /** The same object with only some of its statements. */

@@ -6,9 +6,7 @@ import dev.gemel.postgres.connect.Session;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** One attempt to copy a snapshot into a target that nobody else writes. It knows nothing of twins. */
 public final class FirstCopy implements AutoCloseable {
@@ -65,26 +63,14 @@ public final class FirstCopy implements AutoCloseable {
             }
             Finishing.refreshViews(source.session(), session);
         } catch (GemelException e) {
-            // Whatever went wrong may have come from a schema change, and then trying again helps.
-            throw e.isTransient() ? e : spoiledOr(e);
+
+            throw e.isTransient() ? e : watch.spoiledOr(e);
         }
     }
 
     /** Creates the users' event triggers, which would fire for any DDL that the caller still had to do. */
     public void finish() {
         lastOfAll.run();
-    }
-
-    private GemelException spoiledOr(GemelException failure) {
-        try {
-            watch.requireSameDefinitions();
-        } catch (GemelException e) {
-            if (e.isTransient()) {
-                return e;
-            }
-            failure.addSuppressed(e);
-        }
-        return failure;
     }
 
     private void hold(List<SourceTable> tables, Scope scope) {
@@ -100,7 +86,7 @@ public final class FirstCopy implements AutoCloseable {
     }
 
     private void copyRows(List<SourceTable> tables, List<SequenceValue> sequences, Scope scope) {
-        rows.copy(tables, session, scope.holdSchema());
+        rows.copy(tables, session, scope.holdSchema(), (writer, table) -> {});
         watch.requireSameTypes();
         SequenceValue.write(session, sequences);
         rows.report(CopyProgress.Phase.INDEXES);
@@ -112,36 +98,21 @@ public final class FirstCopy implements AutoCloseable {
         if (!UserObjects.needDump(source.session())) {
             return;
         }
-        PgDump pgDump = PgDump.find(source.connector(), source.session().majorVersion());
-        List<DumpEntry> before;
-        List<DumpEntry> after;
-        try (PgDump.Running preData = pgDump.start(source.name(), "pre-data");
-                PgDump.Running postData = pgDump.start(source.name(), "post-data")) {
-            before = wanted(preData.entries());
-            after = wanted(postData.entries());
-        }
+        Dump dump = Dump.of(source);
         hold(tables, scope);
         watch.requireSameDefinitions();
-        List<DumpEntry> all = Stream.concat(before.stream(), after.stream()).toList();
-        restore.prepare(all);
-        restore.apply(only(before, entry -> !entry.isPrivileges()), scope.guard());
+
+        restore.prepare(dump.all());
+        restore.apply(dump.groundwork(), scope.guard());
         UserObjects.emptyExtensionTables(session, tables);
         copyRows(tables, sequences, scope);
-        List<DumpEntry> definitions = only(after, entry -> !entry.isPrivileges() && !entry.isEventTrigger());
-        List<DumpEntry> rest = finishing.buildIndexes(definitions, restore);
+
+        List<DumpEntry> rest = finishing.buildIndexes(dump.fittings(), restore);
         finishing.analyze(tables);
         restore.apply(rest, scope.guard());
-        restore.apply(only(all, DumpEntry::isPrivileges), unused -> {});
+        restore.apply(dump.privileges(), unused -> {});
         restore.copySchemas();
-        lastOfAll = () -> restore.apply(only(after, DumpEntry::isEventTrigger), unused -> {});
-    }
-
-    private static List<DumpEntry> wanted(List<DumpEntry> entries) {
-        return only(entries, entry -> !entry.isGemels() && !entry.isAboutSchema());
-    }
-
-    private static List<DumpEntry> only(List<DumpEntry> entries, Predicate<DumpEntry> test) {
-        return entries.stream().filter(test).toList();
+        lastOfAll = () -> restore.apply(dump.eventTriggers(), unused -> {});
     }
 
     @Override

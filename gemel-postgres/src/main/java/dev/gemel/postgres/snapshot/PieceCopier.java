@@ -9,6 +9,7 @@ import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
@@ -22,9 +23,16 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     private final Session source;
     private final Session target;
     private final LongConsumer counter;
+    private final BiConsumer<Session, SourceTable> copied;
 
     /** Takes over the target's session. If the tables are {@code held}, it reads in the snapshot's own. */
-    PieceCopier(ExportedSnapshot snapshot, boolean held, Session target, LongConsumer counter) {
+    PieceCopier(
+            ExportedSnapshot snapshot,
+            boolean held,
+            Session target,
+            LongConsumer counter,
+            BiConsumer<Session, SourceTable> copied) {
+        this.copied = copied;
         this.snapshot = snapshot;
         this.held = held;
         this.target = target;
@@ -52,6 +60,7 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
                     () -> piece.writer()
                             .ifPresentOrElse(role -> copyAs(role, table), () -> copy(table, piece.condition())));
             target.commit();
+            copied.accept(target, table);
         } catch (PostgresException e) {
             throw new GemelException(e.kind(), "copying table " + table.name() + ": " + e.getMessage(), e.remedy(), e);
         }
@@ -59,11 +68,9 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
 
     private void copy(SourceTable table, String condition) {
         String format = table.portable() ? " (FORMAT binary)" : "";
-        String rows = condition.isEmpty()
-                ? table.withColumns()
-                : "(SELECT " + table.quotedColumns() + " FROM ONLY " + Sql.name(table.name()) + " WHERE " + condition
-                        + ")";
-        stream("COPY " + rows + " TO STDOUT" + format, "COPY " + table.withColumns() + " FROM STDIN" + format);
+        stream(
+                "COPY " + table.selection(condition) + " TO STDOUT" + format,
+                "COPY " + table.withColumns() + " FROM STDIN" + format);
     }
 
     /** COPY cannot run inside a function, so the text goes to a table with no code, and the role takes it from there. */
@@ -73,7 +80,7 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
                 JOIN pg_attribute USING (attname) WHERE attrelid = ?::regclass ORDER BY place""", row -> row.getString(1), table.columns(), Sql.name(table.name()));
         target.execute("CREATE TABLE " + STAGE + " (" + list(types.size(), i -> "c" + i + " text")
                 + "); GRANT SELECT ON " + STAGE + " TO " + Sql.name(role));
-        stream("COPY " + table.withColumns() + " TO STDOUT", "COPY " + STAGE + " FROM STDIN");
+        stream("COPY " + table.selection("") + " TO STDOUT", "COPY " + STAGE + " FROM STDIN");
         RunAs runAs = new RunAs(target);
         runAs.execute(
                 role,

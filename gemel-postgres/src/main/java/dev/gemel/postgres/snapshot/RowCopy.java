@@ -6,7 +6,10 @@ import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** Cuts the tables into pieces, has them copied side by side, and counts the rows. */
@@ -37,8 +40,10 @@ final class RowCopy {
     /**
      * If the tables are {@code held}, only the session that holds them reads. Any other would queue behind a schema
      * change that waits for that one, and no server could see the deadlock.
+     *
+     * @param whole hears of each table after its last piece, with the session that wrote that
      */
-    void copy(List<SourceTable> tables, Session onTarget, boolean held) {
+    void copy(List<SourceTable> tables, Session onTarget, boolean held, BiConsumer<Session, SourceTable> whole) {
         rowsEstimated = tables.stream().mapToLong(SourceTable::rows).sum();
         count(0);
 
@@ -52,7 +57,16 @@ final class RowCopy {
                 ranges(table.pages()).forEach(condition -> pieces.add(new Piece(table, condition, Optional.empty())));
             }
         }
-        Workers.run(held ? 1 : Workers.COUNT, pieces, () -> new PieceCopier(source, held, target.get(), this::count));
+        Map<Long, Integer> left = new ConcurrentHashMap<>();
+        pieces.forEach(piece -> left.merge(piece.table().relid(), 1, Integer::sum));
+        Workers.run(
+                held ? 1 : Workers.COUNT,
+                pieces,
+                () -> new PieceCopier(source, held, target.get(), this::count, (writer, table) -> {
+                    if (left.merge(table.relid(), -1, Integer::sum) == 0) {
+                        whole.accept(writer, table);
+                    }
+                }));
     }
 
     synchronized void report(CopyProgress.Phase phase) {

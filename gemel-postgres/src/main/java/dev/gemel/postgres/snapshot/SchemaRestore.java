@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,6 +38,8 @@ final class SchemaRestore {
     private final Set<TableName> childrenOfOthers;
     private final Map<String, Boolean> ordinary = new ConcurrentHashMap<>();
 
+    private BiConsumer<Session, DumpEntry.Sentence> journal = (session, sentence) -> {};
+
     SchemaRestore(Session source, Session target) {
         this.source = source;
         this.target = target;
@@ -46,6 +49,11 @@ final class SchemaRestore {
                 SELECT nspname, c.relname FROM pg_inherits JOIN pg_class p ON p.oid = inhparent
                 JOIN pg_class c ON c.oid = inhrelid JOIN pg_namespace n ON n.oid = c.relnamespace
                 WHERE NOT pg_has_role(c.relowner, p.relowner, 'USAGE')""", row -> new TableName(row.getString(1), row.getString(2))));
+    }
+
+    /** From now on, tells of each statement in the transaction that runs it. */
+    void journalTo(BiConsumer<Session, DumpEntry.Sentence> listener) {
+        journal = listener;
     }
 
     /** Also takes back what owners were lent. */
@@ -119,6 +127,7 @@ final class SchemaRestore {
             Map<String, String> placement = Map.of(
                     "default_tablespace", tablespace(entry), "default_table_access_method", entry.accessMethod());
             for (DumpEntry.Sentence sentence : entry.sentences()) {
+                journal.accept(session, sentence);
                 try {
                     if (needsOwner(entry, sentence)) {
                         runAs.execute(entry.owner(), sentence.text(), placement);

@@ -46,6 +46,21 @@ BEGIN
     PERFORM set_config('gemel.quiet', CASE WHEN wanted THEN gemel.signature('quiet') ELSE '' END, false);
 END $$;
 
+-- Like quiet, but on a node with one-way subscribers the session's DDL is captured for them.
+CREATE FUNCTION gemel.relay(wanted boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM gemel.quiet(false);
+    PERFORM set_config('gemel.quiet', gemel.signature('relay'), false) WHERE wanted;
+END $$;
+
+CREATE FUNCTION gemel.is_relaying() RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM gemel.node WHERE relays AND state <> 'copying')
+        AND coalesce(current_setting('gemel.quiet', true), '') = gemel.signature('relay');
+END $$;
+
 CREATE FUNCTION gemel.is_quiet() RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -54,7 +69,7 @@ BEGIN
     IF signed = '' THEN
         RETURN false;
     END IF;
-    RETURN signed = gemel.signature('quiet') AND gemel.is_trusted(session_user);
+    RETURN (signed = gemel.signature('quiet') OR signed = gemel.signature('relay')) AND gemel.is_trusted(session_user);
 END $$;
 
 -- Runs statements of Gemel's own, which its event triggers ignore and those of users do not see.

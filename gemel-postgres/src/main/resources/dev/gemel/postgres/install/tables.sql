@@ -13,6 +13,14 @@ CREATE TABLE gemel.node (
     twin_rank int,
     exclude text[] NOT NULL DEFAULT '{}',
     sums text[] NOT NULL DEFAULT '{}',
+    -- Patterns of the tables to arm on a node that is no twin; NULL for all. A partition counts by its ancestors too.
+    include text[],
+    -- Patterns of the tables whose whole old rows must be logged, for a row filter.
+    filtered text[] DEFAULT '{}',
+    -- Whether a publication has articles, so that DDL events carry descriptions.
+    described boolean NOT NULL DEFAULT false,
+    -- Whether it has one-way subscribers, so that DDL which Gemel runs here is captured again.
+    relays boolean NOT NULL DEFAULT false,
     -- Signs the session settings that Gemel's triggers leave for each other, which any role could set.
     secret uuid NOT NULL DEFAULT gen_random_uuid()
 );

@@ -11,7 +11,12 @@ CREATE TABLE IF NOT EXISTS gemel.first_copy (
 CREATE OR REPLACE FUNCTION gemel.fence_check() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF NOT gemel.is_quiet() THEN
+    IF NOT gemel.is_quiet() AND (SELECT twin_rank IS NULL FROM gemel.node) THEN
+        RAISE read_only_sql_transaction USING
+            MESSAGE = format('Gemel is copying a database into node %s, which takes no schema changes until that is done',
+                             (SELECT name FROM gemel.node)),
+            HINT = '`gemel wait` returns when it is.';
+    ELSIF NOT gemel.is_quiet() THEN
         RAISE read_only_sql_transaction USING
             MESSAGE = format('Gemel is copying the other twin into node %s, which takes no writes until that is done',
                              (SELECT name FROM gemel.node)),

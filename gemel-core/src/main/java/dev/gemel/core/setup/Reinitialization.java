@@ -1,0 +1,182 @@
+package dev.gemel.core.setup;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.Installer;
+import dev.gemel.core.engine.Publishing;
+import dev.gemel.core.engine.Subscribing;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.store.ChangeLog;
+import dev.gemel.core.store.Store;
+import dev.gemel.core.topology.Patterns;
+import dev.gemel.core.topology.Subscription;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** An order to copy a one-way subscription again, or some of its tables. Both of its nodes must be among the installers. */
+final class Reinitialization {
+    private final Installers nodes;
+    private final Routes routes;
+    private final Store store;
+    private final Subscription way;
+    private final Publishing publishing;
+    private final Subscribing subscribing;
+
+    Reinitialization(Installers nodes, Store store, Subscription way) {
+        nodes.requireWhole();
+        this.nodes = nodes;
+        this.routes = new Routes(nodes.topology());
+        this.store = store;
+        this.way = way;
+        this.publishing = nodes.installer(way.publisher()).publishing();
+        this.subscribing = nodes.installer(way.subscriber()).subscribing(way);
+    }
+
+    /** The published tables that a name or a pattern stands for. */
+    List<TableName> tables(String article) {
+        List<TableName> tables = stock().published(Routes.publication(way)).stream()
+                .filter(item -> item.table().leaf()
+                        && item.table().names().stream().anyMatch(name -> Patterns.matches(article, name.toString())))
+                .map(Stock.Item::name)
+                .toList();
+        if (tables.isEmpty()) {
+            throw new GemelException(
+                    GemelException.Kind.USAGE,
+                    "subscription " + way.name() + " has no table " + article,
+                    "Name one as schema.table. It has " + Survey.examples(stock().leaves(Routes.publication(way)))
+                            + ".");
+        }
+        return tables;
+    }
+
+    private Stock stock() {
+        return new Stock(nodes, Set.of(way.publisher()));
+    }
+
+    /** Refuses what could not be carried out. */
+    void check(List<TableName> tables) {
+        new Findings(
+                        List.of(),
+                        new PublicationSurvey(nodes, store, way).findings().refusals(),
+                        false)
+                .require();
+        Installer publisher = nodes.installer(way.publisher());
+        routes.awaitedBy(way.publisher(), publisher).ifPresent(upstream -> {
+            throw refused(
+                    "node " + way.publisher() + " has yet to get its own copy, by subscription " + upstream.name(),
+                    "Let `gemel run` finish that first.");
+        });
+        boolean lost = hasLostLog();
+        if (routes.isTwin(way.publisher()) && (lost || !publishing.hasLog())) {
+            throw refused(
+                    "the twin " + way.publisher() + " has no log that can be read",
+                    "Set up the twins with `gemel run`, or mend them with `gemel reinit` on one of their subscriptions; then run this again.");
+        }
+        boolean follows = publisher
+                .installation()
+                .filter(found -> found.id().equals(subscribing.state().publisher()))
+                .isPresent();
+        if (!tables.isEmpty() && (lost || !follows || publishing.suspension(way).isPresent())) {
+            throw refused(
+                    "subscription " + way.name() + " lacks changes to all of its tables, or has no copy yet",
+                    "Run `gemel reinit " + way.name() + "` without --article.");
+        }
+    }
+
+    private boolean hasLostLog() {
+        if (!publishing.hasLog()) {
+            return false;
+        }
+        try (ChangeLog log = store.open(way.publisher())) {
+            return publishing.hasLostLog(log.head());
+        } catch (GemelException e) {
+            if (e.isTransient()) {
+                throw e;
+            }
+            // The store's file is damaged. A twin's is discarded with the twins' own reinitialization.
+            return true;
+        }
+    }
+
+    List<String> describe(List<TableName> tables) {
+        String target = way.subscriber() + " (" + nodes.node(way.subscriber()).address() + ")";
+        List<TableName> copied = tables.isEmpty() ? stock().leaves(Routes.publication(way)) : tables;
+        List<TableName> filled = subscribing.filled(copied);
+        List<String> sentences = new ArrayList<>();
+        sentences.add("On " + target + ", this overwrites "
+                + (copied.size() == 1 ? "1 table" : copied.size() + " tables") + " with the rows of " + way.publisher()
+                + (copied.isEmpty() ? "" : ": " + Survey.examples(copied)) + ".");
+        sentences.add(
+                filled.isEmpty()
+                        ? "None of them has rows there."
+                        : "It has rows in " + Survey.examples(filled) + ". What was written there directly is lost.");
+        List<String> differences = schemaDifferences(tables);
+        sentences.add(
+                differences.isEmpty()
+                        ? "Its other tables stay as they are."
+                        : "Its whole schema is replaced too, which drops all that only " + way.subscriber()
+                                + " has. It differs: " + Survey.examples(differences) + ".");
+        List<Subscription> others = routes.from(way.publisher()).stream()
+                .filter(other -> !other.equals(way))
+                .toList();
+        if (hasLostLog()) {
+            sentences.add("The log of " + way.publisher() + " is lost, and starts anew." + needing(others));
+        }
+        if (!differences.isEmpty() && !routes.from(way.subscriber()).isEmpty()) {
+            sentences.add("The log of " + way.subscriber() + " starts anew." + needing(routes.from(way.subscriber())));
+        }
+        return sentences;
+    }
+
+    private List<String> schemaDifferences(List<TableName> tables) {
+        return tables.isEmpty()
+                        && Routes.publication(way).isWhole()
+                        && !nodes.examiner(way.subscriber()).someObjects().isEmpty()
+                ? new Vacancy(nodes, way).schemaDifferences(nodes.node(way.publisher())::openInspector)
+                : List.of();
+    }
+
+    static String needing(List<Subscription> ways) {
+        return ways.isEmpty()
+                ? ""
+                : " Afterwards `gemel reinit` is also due for "
+                        + ways.stream().map(Subscription::name).collect(joining(", ")) + ".";
+    }
+
+    void order(List<TableName> tables) {
+        Provision provision = new Provision(nodes.topology(), store);
+        if (tables.isEmpty()) {
+            if (!routes.isTwin(way.publisher()) && hasLostLog()) {
+                publishing.withdraw();
+                store.discard(way.publisher());
+            }
+            provision.provide(way.publisher(), abort -> {});
+            provision.provide(way.subscriber(), abort -> {});
+        }
+        subscribing.order(tables);
+        if (tables.isEmpty()) {
+            publishing.activate(way);
+        }
+    }
+
+    /** Whether the copy is done. Fails if its agent has met something that needs a person. */
+    boolean isDone() {
+        Subscribing.State state = subscribing.state();
+        Problem blocked = state.blocked();
+        if (blocked != null && state.isDue(routes.terms(way))) {
+            throw refused(blocked.message(), blocked.remedy());
+        }
+        return !state.isDue(routes.terms(way));
+    }
+
+    boolean isServed() {
+        return publishing.isRead();
+    }
+
+    private static GemelException refused(String message, String remedy) {
+        return new GemelException(GemelException.Kind.REFUSED, message, remedy);
+    }
+}

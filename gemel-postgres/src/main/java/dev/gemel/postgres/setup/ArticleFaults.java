@@ -1,0 +1,123 @@
+package dev.gemel.postgres.setup;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Article;
+import dev.gemel.postgres.connect.PostgresException;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
+import dev.gemel.postgres.schema.Conditions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** How an article's column list and row filter meet one table. It needs nothing installed. */
+final class ArticleFaults {
+    private final Session session;
+    private final Article article;
+    private final TableName table;
+    private final List<Problem> problems = new ArrayList<>();
+
+    ArticleFaults(Session session, Article article, TableName table) {
+        this.session = session;
+        this.article = article;
+        this.table = table;
+    }
+
+    List<Problem> problems() {
+        if (!article.columns().isEmpty()) {
+            checkColumns();
+        }
+        String where = article.where();
+        if (where == null) {
+            return problems;
+        }
+        if (Conditions.isEnclosed(where)) {
+            tryFilter(where);
+        } else {
+            refuseFilter(
+                    "is not one expression",
+                    "Write one condition, with its parentheses and quotes closed and no semicolon.");
+        }
+        return problems;
+    }
+
+    private void checkColumns() {
+        List<String> present = columns("true");
+        article.columns().stream()
+                .filter(column -> !present.contains(column))
+                .forEach(column -> problems.add(new Problem(
+                        "table " + table + " has no column " + column, "It has " + String.join(", ", present) + ".")));
+        List<String> needed = new ArrayList<>(session.first(
+                        Sql.resource(ArticleFaults.class, "key-columns.sql"),
+                        row -> Session.texts(row, 1),
+                        Sql.name(table))
+                .orElse(List.of()));
+        refuseLack(needed, "key", "changes find their rows by the key");
+        refuseLack(
+                columns("""
+                EXISTS (SELECT FROM pg_partitioned_table p JOIN pg_depend d ON (d.classid, d.objid, d.deptype) = ('pg_class'::regclass, partrelid, 'i')
+                        WHERE partrelid = attrelid AND d.objsubid = attnum)""").stream().filter(column -> !needed.contains(column)).toList(),
+                "partition key",
+                "the subscriber's table is partitioned by it too");
+    }
+
+    private void refuseLack(List<String> needed, String what, String reason) {
+        String lacking =
+                needed.stream().filter(column -> !article.publishes(column)).collect(joining(", "));
+        if (!lacking.isEmpty()) {
+            problems.add(new Problem(
+                    "the column list of " + table + " lacks its " + what + " column " + lacking,
+                    "Add " + lacking + " to the list: " + reason + "."));
+        }
+    }
+
+    private List<String> columns(String condition) {
+        return session.query(
+                "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND "
+                        + condition + " ORDER BY attnum",
+                row -> row.getString(1),
+                Sql.name(table));
+    }
+
+    /** An index's predicate has the same rules as a filter. The server also notes which columns it uses. */
+    private void tryFilter(String where) {
+        String twin = "pg_temp." + Sql.name(table.name());
+        List<String> generated = columns("attgenerated <> ''");
+        session.begin();
+        try {
+            session.execute("CREATE TEMP TABLE " + twin + " (LIKE " + Sql.name(table) + ")");
+            session.execute("CREATE INDEX gemel_filter ON " + twin + " ((1)) WHERE (" + where + "\n)");
+            session.query("""
+                    SELECT attname FROM pg_depend JOIN pg_attribute ON (attrelid, attnum) = (refobjid, refobjsubid)
+                    WHERE classid = 'pg_class'::regclass AND objid = 'pg_temp.gemel_filter'::regclass AND attname = ANY (?::name[])""", row -> row.getString(1), generated)
+                    .forEach(column -> refuseFilter(
+                            "uses the generated column " + column + ", which the log does not carry",
+                            "Write the column's expression in its place."));
+        } catch (PostgresException e) {
+            if (e.isTransient()) {
+                throw e;
+            }
+            refuse(e);
+        } finally {
+            session.rollback();
+        }
+    }
+
+    private void refuse(PostgresException failure) {
+        if (failure.sqlState().equals("42P17") || failure.sqlState().equals("0A000")) {
+            refuseFilter(
+                    "is not immutable: it depends on more than the row",
+                    "Use only the row's columns, constants and IMMUTABLE functions: no subquery, no now(), nothing that follows a setting.");
+        } else {
+            refuseFilter(
+                    "does not compile: " + failure.reason().replace("index predicates", "a filter"),
+                    "Write a condition on the table's columns, and give your own functions and types with their schema.");
+        }
+    }
+
+    private void refuseFilter(String cause, String remedy) {
+        problems.add(new Problem("the filter of " + table + " " + cause, remedy));
+    }
+}

@@ -1,0 +1,179 @@
+package dev.gemel.postgres.setup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.Examiner;
+import dev.gemel.core.engine.Receiver;
+import dev.gemel.core.engine.Snapshot;
+import dev.gemel.core.engine.Subscribing;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.error.Problem;
+import dev.gemel.core.setup.CopyProgress;
+import dev.gemel.core.store.LogHead;
+import dev.gemel.core.topology.Publication;
+import dev.gemel.core.topology.Subscription;
+import dev.gemel.core.topology.TwinRules;
+import dev.gemel.postgres.connect.Connector;
+import dev.gemel.postgres.connect.Locks;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.install.Scripts;
+import dev.gemel.postgres.snapshot.DatabaseCopy;
+import dev.gemel.postgres.snapshot.ExportedSnapshot;
+import dev.gemel.postgres.snapshot.FirstCopy;
+import dev.gemel.postgres.snapshot.Ledger;
+import dev.gemel.postgres.snapshot.TableCopy;
+import dev.gemel.postgres.snapshot.UserObjects;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** A one-way subscription in its subscriber. */
+final class PostgresSubscribing implements Subscribing {
+    private final Connector connector;
+    private final Session session;
+    private final Subscription subscription;
+    private final Publication publication;
+    private final Ledger ledger;
+
+    PostgresSubscribing(Connector connector, Session session, Subscription subscription) {
+        this.connector = connector;
+        this.session = session;
+        this.subscription = subscription;
+        this.publication = requireNonNull(subscription.publication());
+        this.ledger = new Ledger(session, subscription);
+    }
+
+    private boolean isInstalled() {
+        return session.is("SELECT to_regclass('gemel.snapshot') IS NOT NULL");
+    }
+
+    @Override
+    public State state() {
+        return isInstalled() ? ledger.state() : State.NEW;
+    }
+
+    @Override
+    public List<Problem> obstacles(Examiner publisher, List<TableName> tables) {
+        List<Problem> problems =
+                new ArrayList<>(new RightsChecks(connector, session).subscribing(publication.isWhole(), tables));
+        if (!session.is("SELECT getdatabaseencoding() = 'UTF8'")) {
+            new ServerChecks(((PostgresExaminer) publisher).session())
+                    .encoding(session)
+                    .ifPresent(problems::add);
+        }
+        if (publication.isWhole()) {
+            problems.addAll(new PostgresExaminer(connector, session).receivingSchema(publisher));
+        }
+        return problems;
+    }
+
+    @Override
+    public List<TableName> filled(List<TableName> tables) {
+        return new TableChecks(session, TwinRules.of("", "")).filled(Set.copyOf(tables)::contains);
+    }
+
+    @Override
+    public Set<TableName> copied(List<Subscription> subscriptions) {
+        return !isInstalled()
+                ? Set.of()
+                : Set.copyOf(session.query(
+                        "SELECT schema, name FROM gemel.subscribed_table WHERE subscription = ANY (?::text[]) UNION TABLE gemel.released_table",
+                        row -> new TableName(row.getString(1), row.getString(2)),
+                        subscriptions.stream().map(Subscription::name).toList()));
+    }
+
+    @Override
+    public void order(List<TableName> tables) {
+        ledger.order(tables, tables.isEmpty());
+        session.update(
+                "UPDATE gemel.agent SET blocked = false, paused = paused AND ? WHERE name = ?",
+                !tables.isEmpty(),
+                subscription.name());
+    }
+
+    @Override
+    public void drop() {
+        if (isInstalled()) {
+            ledger.drop();
+        }
+    }
+
+    @Override
+    public void lock() {
+        Locks.take(session, "the snapshot agent of " + subscription.name());
+    }
+
+    @Override
+    public void begin(LogHead stored) {
+        // A killed process may have left a statement running.
+        session.update(
+                "SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity"
+                        + " WHERE datname = current_database() AND usename = session_user AND application_name = ('gemel ' || ?)::name",
+                purpose());
+        ledger.begin(stored, publication.isWhole());
+    }
+
+    private String purpose() {
+        return "copy " + subscription.name();
+    }
+
+    @Override
+    public void abandon() {
+        ledger.order(List.of(), false);
+    }
+
+    @Override
+    public boolean isMakingSchema() {
+        return new Fence(session).isRaised();
+    }
+
+    @Override
+    public void keepSchema(Snapshot source, Terms terms) {
+        ledger.keepSchema(terms, TableCopy.replicated((ExportedSnapshot) source));
+    }
+
+    @Override
+    public void copy(Snapshot source, Terms terms, Runnable catchUp, boolean holdSchema, CopyProgress progress) {
+        ExportedSnapshot snapshot = (ExportedSnapshot) source;
+        new NodeRecord(session).quiet();
+        Terms given = ledger.state().given();
+        try (TableCopy copy = new TableCopy(snapshot, this::openWriter, subscription, holdSchema, progress)) {
+            copy.attempt(() -> {
+                if (!publication.isWhole()) {
+                    throw new GemelException(
+                            GemelException.Kind.REFUSED, "articles cannot be copied", "Publish the whole database.");
+                } else if (given != null) {
+                    new DatabaseCopy(copy, catchUp).rows(given.equals(terms) ? List.of() : given.exclude());
+                } else {
+                    copyEverything(new DatabaseCopy(copy, catchUp), snapshot);
+                }
+            });
+        }
+        new Fence(session).lift();
+        ledger.finish(terms);
+    }
+
+    /** The fence keeps users from making what a new start would drop. */
+    private void copyEverything(DatabaseCopy copy, ExportedSnapshot snapshot) {
+        Fence fence = new Fence(session);
+        if (!fence.isRaised()) {
+            new Patience(session).inTransaction("begin the copy", () -> {
+                fence.raise(Receiver.Order.EVERYTHING);
+                ledger.allowOverwriting();
+            });
+        }
+        copy.everything(() -> UserObjects.drop(session, fence.kept()), () -> {
+            new Arming(session).inheritOriginals(snapshot.session());
+            Scripts.disarm(session);
+        });
+    }
+
+    /** What the copy changes in a node that publishes onward goes to its subscribers like any other change. */
+    private Session openWriter() {
+        Session writer = connector.open(purpose(), FirstCopy.SETTINGS);
+        writer.execute(
+                "SELECT CASE WHEN EXISTS (SELECT FROM gemel.log_reader) THEN gemel.relay(true) ELSE gemel.quiet(true) END");
+        return writer;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.gemel.postgres.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.gemel.core.change.TableName;
+import dev.gemel.core.setup.CopyProgress;
+import dev.gemel.core.topology.Article;
+import dev.gemel.core.topology.Patterns;
+import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Copies a whole database to a one-way subscriber. It goes on from an earlier attempt if the schema is the same. */
+public final class DatabaseCopy {
+    private final TableCopy copy;
+    private final Session source;
+    private final Ledger ledger;
+    private final Runnable catchUp;
+
+    public DatabaseCopy(TableCopy copy, Runnable catchUp) {
+        this.copy = copy;
+        this.source = copy.source.session();
+        this.ledger = copy.ledger;
+        this.catchUp = catchUp;
+    }
+
+    /**
+     * Copies the schema and the rows.
+     *
+     * @param wipe drops what is in the way
+     * @param lastChanges the caller's own DDL, which goes before the users' event triggers
+     */
+    public void everything(Runnable wipe, Runnable lastChanges) {
+        copy.progress.report(CopyProgress.Phase.SCHEMA);
+        List<TableName> names = TableCopy.replicated(copy.source);
+        List<SourceTable> tables = copy.read(names);
+        Dump dump = Dump.of(copy.source);
+        copy.hold(tables);
+        copy.watch.requireSameDefinitions();
+        String digest = digest(Stream.concat(
+                        source
+                                .query(Sql.resource(DatabaseCopy.class, "identities.sql"), row -> row.getString(1))
+                                .stream(),
+                        dump.all().stream()
+                                .flatMap(entry -> entry.sentences().stream())
+                                .map(DumpEntry.Sentence::text))
+                .collect(joining("\n")));
+        boolean resumed = ledger.hasSchema(digest);
+        if (!resumed) {
+            ledger.discardSchema();
+            wipe.run();
+        }
+        SchemaRestore restore = new SchemaRestore(source, copy.session);
+        restore.copySchemas();
+        restore.prepare(dump.all());
+        if (!resumed) {
+            restore.apply(dump.groundwork(), unused -> {});
+            ledger.noteSchema(digest, names);
+        }
+        restore.journalTo((writer, sentence) -> ledger.noteStep(writer, digest(sentence.text())));
+
+        // Changes find their rows by key, so the finished tables need their indexes first.
+        Set<String> finished =
+                Set.copyOf(ledger.tables(true).stream().map(Sql::name).toList());
+        copy.finishing.buildIndexes(
+                undone(dump.fittings()).stream()
+                        .filter(entry ->
+                                entry.indexedTable().filter(finished::contains).isPresent())
+                        .toList(),
+                restore);
+        catchUp.run();
+        Set<TableName> awaited = ledger.tables(false);
+        copy.fill(
+                tables.stream().filter(table -> awaited.contains(table.name())).toList(), (writer, table) -> {});
+        copy.copySequences(any -> true);
+
+        List<DumpEntry> rest = copy.finishing.buildIndexes(undone(dump.fittings()), restore);
+        copy.finishing.analyze(tables);
+        restore.apply(rest, unused -> {});
+        restore.apply(dump.privileges(), unused -> {});
+        restore.copySchemas();
+        Finishing.refreshViews(source, copy.session);
+        lastChanges.run();
+        restore.apply(undone(dump.eventTriggers()), unused -> {});
+    }
+
+    /** Copies the rows of the tables that are not live, and of those that the publisher used to keep local. */
+    public void rows(List<String> excludedBefore) {
+        List<TableName> names = TableCopy.replicated(copy.source);
+        ledger.expect(
+                names.stream()
+                        .filter(name ->
+                                excludedBefore.stream().anyMatch(pattern -> Patterns.matches(pattern, name.toString())))
+                        .toList(),
+                Article.EVERYTHING);
+        catchUp.run();
+        Set<TableName> awaited = ledger.tables(false);
+        List<SourceTable> tables =
+                copy.read(names.stream().filter(awaited::contains).toList());
+        copy.hold(tables);
+        copy.fill(tables, (writer, table) -> {});
+        copy.copySequences(any -> true);
+        copy.finishing.analyze(tables);
+        if (tables.size() == names.size()) {
+            Finishing.refreshViews(source, copy.session);
+        }
+    }
+
+    private List<DumpEntry> undone(List<DumpEntry> entries) {
+        Set<String> done = ledger.steps();
+        return entries.stream()
+                .map(entry -> entry.part(
+                        (int) entry.sentences().stream()
+                                .takeWhile(sentence -> done.contains(digest(sentence.text())))
+                                .count(),
+                        entry.sentences().size()))
+                .filter(entry -> !entry.sentences().isEmpty())
+                .toList();
+    }
+
+    private static String digest(String text) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
