@@ -76,7 +76,7 @@ final class ConcurrentIndexes {
     private Session open() {
         Session session = connector.open("index", Map.of("lock_timeout", "0", "session_replication_role", "replica"));
         try {
-            session.execute("SELECT gemel.quiet(true)");
+            session.execute("SELECT gemel.relay(true)");
             return session;
         } catch (RuntimeException e) {
             session.close();

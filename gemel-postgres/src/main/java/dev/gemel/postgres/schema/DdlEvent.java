@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What the end trigger reports of one statement; see capture.sql.
  *
  * @param local whether it stays local, and is reported only so that the statements around it are counted right
+ * @param relayed whether Gemel ran it, following another node
  * @param failure why the trigger could not do its work
  * @param source null if the definition stands in for the text
  * @param objects the kinds and identities of what it created, altered or dropped
@@ -30,6 +31,7 @@ record DdlEvent(
         @Nullable String sessionUser,
         Map<String, String> settings,
         boolean local,
+        boolean relayed,
         @Nullable String failure,
         @Nullable Source source,
         List<String> objects,

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shown the statement for people, with no secret in it
  * @param version the source's major version
+ * @param relayed whether the source was itself following another node
  * @param problem why it cannot be replayed at all
  * @param fingerprint equal for statements that do the same to the same objects
  * @param replaces the object whose whole definition or comment it sets, so that the later of two such stands
@@ -21,6 +22,7 @@ record Recipe(
         String shown,
         String tag,
         int version,
+        boolean relayed,
         @Nullable String problem,
         String fingerprint,
         @Nullable String replaces,

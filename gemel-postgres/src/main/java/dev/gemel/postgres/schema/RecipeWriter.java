@@ -50,7 +50,16 @@ final class RecipeWriter {
         String shown =
                 sql.map(RecipeWriter::masked).orElse((event.tag() + " " + String.join(", ", event.objects())).strip());
         return new Recipe(
-                shown, event.tag(), event.version(), problem, digest(shown), null, event.objects(), List.of(), null);
+                shown,
+                event.tag(),
+                event.version(),
+                event.relayed(),
+                problem,
+                digest(shown),
+                null,
+                event.objects(),
+                List.of(),
+                null);
     }
 
     private static Recipe fromCatalog(DdlEvent event) {
@@ -71,6 +80,7 @@ final class RecipeWriter {
                 shown,
                 event.tag(),
                 event.version(),
+                event.relayed(),
                 null,
                 digest(shown),
                 null,
@@ -108,6 +118,7 @@ final class RecipeWriter {
                 shown,
                 event.tag(),
                 event.version(),
+                event.relayed(),
                 null,
                 fingerprint(event, sql),
                 replaces(event, sql),

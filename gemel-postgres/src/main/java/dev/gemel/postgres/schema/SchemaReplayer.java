@@ -63,6 +63,10 @@ public final class SchemaReplayer {
      */
     public Outcome replay(Change.SchemaChange change, Mark seen, Predicate<CommitTime> beats) {
         Recipe recipe = Recipe.of(change);
+        // A concurrent index build runs under no origin, so its relay is not known for an echo.
+        if (recipe.relayed() && session.is("SELECT twin_rank IS NOT NULL FROM gemel.node")) {
+            return Outcome.ALREADY_DONE;
+        }
         Recipe.Work work = recipe.work();
         if (work == null) {
             throw Refusals.unusable(session.node(), recipe);

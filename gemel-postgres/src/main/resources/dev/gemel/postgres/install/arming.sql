@@ -37,6 +37,32 @@ BEGIN
               AND (NOT a.attnotnull OR a.attgenerated <> ''))), 'DEFAULT') END;
 END $$;
 
+CREATE FUNCTION gemel.is_filtered(target oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN gemel.covers((SELECT filtered FROM gemel.node), target) IS TRUE
+        OR EXISTS (SELECT FROM gemel.renamed WHERE relid = target AND filtered);
+END $$;
+
+-- Keeps a table armed as it is, if the statement may have taken it or an ancestor from a name that an article gives.
+CREATE FUNCTION gemel.keep_armed(was gemel.armed) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    node gemel.node := (SELECT n FROM gemel.node n);
+    whole boolean;
+BEGIN
+    IF NOT node.described OR EXISTS (SELECT FROM gemel.renamed WHERE relid = was.relid) THEN
+        RETURN;
+    END IF;
+    whole := was.own_identity IS NOT NULL AND NOT gemel.is_filtered(was.relid);
+    IF (whole OR NOT gemel.covers(node.include, was.relid)) AND EXISTS (
+            SELECT FROM unnest(node.include || node.filtered) article
+            WHERE strpos(article, '*') = 0 AND NOT EXISTS (
+                SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                WHERE starts_with(article, n.nspname || '.') AND c.relname = substr(article, length(n.nspname) + 2)::name)) THEN
+        INSERT INTO gemel.renamed VALUES (was.relid, was.own_identity IS NOT NULL);
+    END IF;
+END $$;
+
 -- What arming a table takes, or disarming it if it is not `wanted`: the statements, its new row for gemel.armed, and
 -- its publication. FULL stands in for any key that the log would not carry; USING INDEX would block DROP NOT NULL.
 CREATE FUNCTION gemel.arming(
@@ -75,7 +101,7 @@ BEGIN
         known.own_index := NULL;
     END IF;
     own := CASE WHEN known.own_identity IS NOT NULL THEN gemel.identity_clause(known) END;
-    whole := wanted AND (summed IS TRUE OR CASE
+    whole := wanted AND (summed IS TRUE OR (node.filtered <> '{}') IS TRUE AND gemel.is_filtered(target) OR CASE
         WHEN own LIKE 'USING%' THEN false
         WHEN own = 'DEFAULT' OR identity = 'd' THEN key_index.indisprimary IS NOT TRUE
         WHEN identity = 'i' THEN key_index.indisreplident IS NOT TRUE
@@ -120,6 +146,7 @@ CREATE FUNCTION gemel.forget_table(target oid) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     DELETE FROM gemel.armed WHERE relid = target;
+    DELETE FROM gemel.renamed WHERE relid = target;
     DELETE FROM gemel.alert WHERE subject = 'virtual column ' || target;
 END $$;
 

@@ -103,6 +103,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     objects gemel.object[] := gemel.objects();
     event jsonb := caller || jsonb_build_object('tag', tag, 'sessionUser', session_user);
+    sending boolean := NOT quiet OR gemel.is_relaying();
     crossing boolean;
     tables jsonb;
 BEGIN
@@ -124,11 +125,11 @@ BEGIN
         RETURN false;
     END IF;
     -- A table made from a query is described before arming changes it.
-    IF crossing AND NOT quiet AND tag IN ('CREATE TABLE AS', 'SELECT INTO') THEN
+    IF crossing AND sending AND tag IN ('CREATE TABLE AS', 'SELECT INTO') THEN
         event := event || jsonb_build_object('definition', gemel.definition((objects[1]).id));
     END IF;
     tables := coalesce(pending -> 'tables', '[]') || gemel.rearm_all(tag, objects, stack, caller, pending);
-    IF quiet OR NOT crossing THEN
+    IF NOT (sending AND crossing) THEN
         RETURN false;
     END IF;
 
@@ -198,7 +199,9 @@ BEGIN
         WHEN 'table_rewrite' THEN
             PERFORM gemel.hold(stack, jsonb_build_object('rewritten', coalesce(pending -> 'rewritten', '{}')
                 || jsonb_build_object(pg_event_trigger_table_rewrite_oid(), gemel.cannot_recompute(
-                       pg_event_trigger_table_rewrite_oid(), pg_event_trigger_table_rewrite_reason(), stack))));
+                       pg_event_trigger_table_rewrite_oid(), pg_event_trigger_table_rewrite_reason(), stack)
+                    -- On a subscriber, the rows that replace this rewrite's are written next, and stream on.
+                    AND NOT (quiet AND EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL)))));
         WHEN 'sql_drop' THEN
             PERFORM gemel.guard_drop() WHERE NOT quiet;
             PERFORM gemel.hold(stack, gemel.drops());
@@ -218,7 +221,8 @@ BEGIN
         PERFORM gemel.hold(stack, jsonb_build_object('failure', failure)) WHERE failure IS NOT NULL;
     -- The log reader counts the statements of a nested string, so it must hear of the local ones too.
     ELSIF failure IS NOT NULL
-            OR NOT (sent OR quiet OR from_catalog) AND starts_with(stack, 'SQL statement "') AND strpos(stack, ';') > 0 THEN
+            OR NOT (sent OR from_catalog) AND starts_with(stack, 'SQL statement "') AND strpos(stack, ';') > 0
+               AND (NOT quiet OR gemel.is_relaying()) THEN
         PERFORM gemel.send_ddl(jsonb_build_object(
             'tag', TG_TAG, 'local', failure IS NULL, 'failure', failure,
             'source', CASE WHEN NOT from_catalog THEN gemel.source(stack, nth) END,

@@ -75,6 +75,7 @@ DECLARE
     reloaded boolean;
 BEGIN
     SELECT * INTO was FROM gemel.armed WHERE relid = target;
+    PERFORM gemel.keep_armed(was) WHERE was.relid IS NOT NULL;
     PERFORM gemel.arm(target);
     SELECT * INTO now FROM gemel.armed WHERE relid = target;
     IF was.relid IS NULL AND now.relid IS NULL THEN

@@ -37,10 +37,12 @@ END $$;
 
 CREATE FUNCTION gemel.send_ddl(event jsonb) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    written text := event || jsonb_build_object('version', current_setting('server_version_num')::int / 10000);
+    relayed boolean := gemel.is_relaying();
+    written text := event || jsonb_build_object(
+        'version', current_setting('server_version_num')::int / 10000, 'relayed', relayed);
 BEGIN
     INSERT INTO gemel.event (kind, payload) VALUES ('ddl', written);
-    IF NOT EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL) THEN
+    IF NOT relayed AND NOT EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL) THEN
         INSERT INTO gemel.ddl (payload) VALUES (written);
     END IF;
 END $$;

@@ -14,6 +14,27 @@ BEGIN
     RETURN false;
 END $$;
 
+-- Whether a pattern matches a table's name, or that of a table which it is a partition of.
+CREATE FUNCTION gemel.covers(patterns text[], target oid) RETURNS boolean
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE c.oid = ANY (target || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(target)))
+          AND gemel.matches(patterns, n.nspname || '.' || c.relname));
+END $$;
+
+-- Armed tables that were renamed. An article that named one goes on feeding it, until an article is taken away.
+CREATE TABLE gemel.renamed (relid regclass NOT NULL, filtered boolean NOT NULL);
+
+CREATE FUNCTION gemel.forget_renames() RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    DELETE FROM gemel.renamed;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER gemel_renames AFTER UPDATE OF include, filtered ON gemel.node FOR EACH ROW
+WHEN (NOT OLD.include <@ NEW.include OR NOT OLD.filtered <@ NEW.filtered) EXECUTE FUNCTION gemel.forget_renames();
+
 -- The leaf tables whose rows replicate. An extension fills its own tables, but for those it declares as configuration.
 CREATE VIEW gemel.replicated AS
 SELECT c.oid AS relid, n.nspname AS schema, c.relname AS name
@@ -25,7 +46,9 @@ WHERE c.relkind = 'r' AND c.relpersistence = 'p' AND c.oid >= 16384
       WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e'
         AND c.oid <> ALL (coalesce(e.extconfig, '{}')))
   AND NOT coalesce(
-      gemel.matches((SELECT nullif(exclude, '{}') FROM gemel.node), n.nspname || '.' || c.relname), false);
+      gemel.matches((SELECT nullif(exclude, '{}') FROM gemel.node), n.nspname || '.' || c.relname), false)
+  AND (gemel.covers((SELECT include FROM gemel.node WHERE twin_rank IS NULL), c.oid) IS NOT FALSE
+       OR EXISTS (SELECT FROM gemel.renamed k WHERE k.relid = c.oid));
 
 -- The unique index that identifies a table's rows. Both twins choose alike, since no OID or column number decides.
 CREATE FUNCTION gemel.key_index(relid oid) RETURNS oid

@@ -51,7 +51,7 @@ DECLARE
     owner oid := quote_ident(role)::regrole;
     runner text := 'gemel_as_' || owner;
     signature text := format('pg_temp.%I(text, gemel.cells[], text[])', runner);
-    was_quiet boolean;
+    mode text := coalesce(current_setting('gemel.quiet', true), '');
     grantee text;
     -- Deferred triggers and held cursors would otherwise run at commit, as Gemel.
     body constant text := $body$
@@ -69,7 +69,6 @@ BEGIN
     IF NOT EXISTS (SELECT FROM pg_proc WHERE proname = runner::name AND pronamespace = pg_my_temp_schema()
                    HAVING count(*) = 1 AND bool_and(prosecdef AND proowner = owner AND prosrc = body
                                                     AND proconfig IS NULL AND provolatile = 'v')) THEN
-        was_quiet := gemel.is_quiet();
         PERFORM gemel.quiet(true);
         PERFORM gemel.drop_runners(runner);
         EXECUTE format('CREATE FUNCTION %s RETURNS SETOF text[] LANGUAGE plpgsql SECURITY DEFINER AS %L', signature, body);
@@ -79,7 +78,7 @@ BEGIN
             EXECUTE format('REVOKE ALL ON FUNCTION %s FROM %s', signature, grantee);
         END LOOP;
         EXECUTE format('ALTER FUNCTION %s OWNER TO %I', signature, role);
-        PERFORM gemel.quiet(was_quiet);
+        PERFORM set_config('gemel.quiet', mode, false);
     END IF;
     RETURN runner;
 END $$;
@@ -87,14 +86,14 @@ END $$;
 CREATE FUNCTION gemel.drop_runners(named text DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     runner regprocedure;
-    was_quiet boolean := gemel.is_quiet();
+    mode text := coalesce(current_setting('gemel.quiet', true), '');
 BEGIN
     PERFORM gemel.quiet(true);
     FOR runner IN SELECT oid FROM pg_proc WHERE pronamespace = pg_my_temp_schema()
                   AND proname >= 'gemel_as_' AND proname < 'gemel_as`' AND proname = coalesce(named, proname) LOOP
         EXECUTE format('DROP ROUTINE %s CASCADE', runner);
     END LOOP;
-    PERFORM gemel.quiet(was_quiet);
+    PERFORM set_config('gemel.quiet', mode, false);
 END $$;
 
 -- Runs a statement as a role: a query for text[] rows if settings is NULL, else one for no rows under those
@@ -104,14 +103,12 @@ RETURNS SETOF text[] LANGUAGE plpgsql AS $$
 DECLARE
     kept constant text[] := '{lock_timeout,session_replication_role,synchronous_commit,enable_seqscan,enable_hashjoin,enable_mergejoin,enable_nestloop}';
     kept_values text[] := ARRAY(SELECT current_setting(name) FROM unnest(kept) name);
-    was_quiet boolean := gemel.is_quiet();
+    mode text := coalesce(current_setting('gemel.quiet', true), '');
 BEGIN
     RETURN QUERY EXECUTE format('SELECT * FROM pg_temp.%I($1, $2, $3)', gemel.runner(role)) USING statement, cells, settings;
     RESET ALL;
     PERFORM set_config(name, value, true) FROM unnest(kept, kept_values) k(name, value) WHERE current_setting(name) <> value;
-    IF was_quiet THEN
-        PERFORM gemel.quiet(true);
-    END IF;
+    PERFORM set_config('gemel.quiet', mode, false);
     IF EXISTS (SELECT FROM pg_prepared_statements WHERE from_sql) OR EXISTS (SELECT FROM pg_cursors WHERE is_holdable) THEN
         RAISE 'code of role % left a prepared statement or a held cursor in Gemel''s session', role
             USING ERRCODE = 'insufficient_privilege';
