@@ -6,7 +6,7 @@ import dev.gemel.cli.rig.Twins;
 import org.junit.jupiter.api.Test;
 
 /** What happens to a real process, and between real versions. */
-class LifecycleTest {
+class ProcessTest {
     @Test
     void replicationCarriesOnAfterAKillAndACutAndStopsCleanly() {
         try (Twins twins = Twins.with()
