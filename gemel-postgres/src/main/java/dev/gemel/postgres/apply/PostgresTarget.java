@@ -12,7 +12,9 @@ import dev.gemel.core.engine.Target;
 import dev.gemel.core.engine.TargetTable;
 import dev.gemel.core.engine.Trust;
 import dev.gemel.core.topology.Article;
+import dev.gemel.core.topology.Publication;
 import dev.gemel.core.topology.Subscription;
+import dev.gemel.postgres.articles.ArticleReplayer;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Locks;
 import dev.gemel.postgres.connect.ReadyNode;
@@ -41,6 +43,7 @@ public final class PostgresTarget implements Target {
     private final PostgresTable.Sidecars sidecars;
     private final LocalHistory history;
     private final SchemaReplayer replayer;
+    private final @Nullable ArticleReplayer articles;
     private final Tables tables;
     private final Emptying emptying;
     private final LiveTables live;
@@ -67,7 +70,7 @@ public final class PostgresTarget implements Target {
                     "SELECT pg_replication_origin_session_setup(?)",
                     installation.twinOrigins().get(repairs ? 1 : 0));
         }
-        session.update("SELECT gemel.quiet(true)");
+        session.update("SELECT gemel.relay(true)");
         live = new LiveTables(session, delivered);
         subscription = new SubscriptionRow(session, delivered.name());
         LocalWrites local = twin ? LocalWrites.ofTwin(session) : LocalWrites.IGNORED;
@@ -80,6 +83,10 @@ public final class PostgresTarget implements Target {
                 new Orphans(apply, local, rechecks, delivered.publisher()));
         history = new LocalHistory(session);
         replayer = new SchemaReplayer(connector, session, apply.runAs(), history);
+        Publication publication = delivered.publication();
+        articles = publication == null || publication.isWhole()
+                ? null
+                : new ArticleReplayer(session, apply.runAs(), delivered);
         tables = new Tables(sidecars, history);
         emptying = new Emptying(sidecars, delivered.publisher());
     }
@@ -185,7 +192,7 @@ public final class PostgresTarget implements Target {
                         .toList(),
                 seen);
         apply.planning(ApplySession.Plans.FREELY);
-        boolean applied = replayer.replay(change, seen, beats) == SchemaReplayer.Outcome.APPLIED;
+        boolean applied = replay(change, seen, beats);
         live.forget();
         tables.forget();
         if (applied) {
@@ -203,10 +210,19 @@ public final class PostgresTarget implements Target {
 
     private boolean changeSchemaAlone(Change.SchemaChange change, Mark seen, Predicate<CommitTime> beats) {
         session.execute("SET idle_session_timeout = 0");
-        boolean applied = replayer.replay(change, seen, beats) == SchemaReplayer.Outcome.APPLIED;
+        boolean applied = replay(change, seen, beats);
         session.execute("RESET idle_session_timeout");
+        live.forget();
         tables.forget();
         return applied;
+    }
+
+    private boolean replay(Change.SchemaChange change, Mark seen, Predicate<CommitTime> beats) {
+        if (articles == null) {
+            return replayer.replay(change, seen, beats) == SchemaReplayer.Outcome.APPLIED;
+        }
+        articles.replay(change);
+        return true;
     }
 
     private void settle() {

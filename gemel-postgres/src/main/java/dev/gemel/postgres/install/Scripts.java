@@ -25,6 +25,10 @@ public final class Scripts {
             "definition.sql",
             "reload.sql",
             "effects.sql",
+            "needs.sql",
+            "parts.sql",
+            "describe.sql",
+            "described.sql",
             "capture.sql",
             "checkup.sql",
             "rights.sql");

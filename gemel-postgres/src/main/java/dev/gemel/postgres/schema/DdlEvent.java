@@ -2,6 +2,7 @@ package dev.gemel.postgres.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayBeMissing whether it drops something that may never have reached other nodes
  * @param checks the check constraints of a partition that it detached concurrently
  * @param helpers temporary functions that it may call
+ * @param described what subscribers of articles go by, which is passed on as it is
  */
 record DdlEvent(
         String tag,
@@ -43,7 +45,8 @@ record DdlEvent(
         List<StoredDefault> stored,
         @Nullable Index index,
         List<Check> checks,
-        List<Helper> helpers) {
+        List<Helper> helpers,
+        @Nullable JsonNode described) {
 
     /**
      * Where the statement is.

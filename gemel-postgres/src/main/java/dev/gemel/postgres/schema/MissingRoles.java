@@ -9,13 +9,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Roles belong to a server, not to a database, so a statement may name one that the target lacks. */
-final class MissingRoles {
+public final class MissingRoles {
     private static final Logger LOG = LoggerFactory.getLogger(MissingRoles.class);
 
     private MissingRoles() {}
 
     /** Creates those that are missing, with no login and no powers, and notes that in {@code gemel.created_role}. */
-    static void create(Session session, List<String> roles, String statement) {
+    public static void create(Session session, List<String> roles, String statement) {
         List<String> missing = session.query(
                 "SELECT name FROM unnest(?::text[]) name WHERE to_regrole(quote_ident(name)) IS NULL",
                 row -> row.getString(1),

@@ -48,7 +48,7 @@ public final class SchemaEventDecoder {
         return writer.write(event).stream()
                 .<Change>map(recipe -> new Change.SchemaChange(
                         recipe.shown(),
-                        Json.write(recipe),
+                        Json.write(recipe, "described", event.described()),
                         recipe.work() != null && recipe.work().standalone(),
                         reloaded))
                 .toList();

@@ -144,6 +144,10 @@ BEGIN
     IF starts_with(tag, 'DROP ') THEN
         event := event || jsonb_build_object('temporary', pending -> 'temporary');
     END IF;
+    IF EXISTS (SELECT FROM gemel.node WHERE described) THEN
+        event := event || jsonb_build_object('described', gemel.description(
+            gemel.touched(tag, objects, stack, caller), tables, pending -> 'described', caller -> 'settings'));
+    END IF;
     PERFORM gemel.send_ddl(event);
     PERFORM gemel.send_rows((t ->> 'relid')::oid) FROM jsonb_array_elements(tables) t WHERE t -> 'reload' <> 'null';
     RETURN true;
@@ -205,6 +209,7 @@ BEGIN
         WHEN 'sql_drop' THEN
             PERFORM gemel.guard_drop() WHERE NOT quiet;
             PERFORM gemel.hold(stack, gemel.drops());
+            PERFORM gemel.hold(stack, jsonb_build_object('described', gemel.described_drops())) FROM gemel.node WHERE described;
         ELSE
             sent := gemel.on_end(TG_TAG, stack, caller::jsonb, quiet, nth, pending);
         END CASE;

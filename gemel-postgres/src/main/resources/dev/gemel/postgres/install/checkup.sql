@@ -11,7 +11,9 @@ BEGIN
     event := jsonb_build_object(
         'tag', 'CREATE TABLE AS', 'role', (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = target),
         'definition', gemel.definition(target), 'stray', true, 'objects', ARRAY['table ' || target::regclass]);
-    PERFORM gemel.send_ddl(event || jsonb_build_object('tables', ARRAY[gemel.rearm(target, false, '{}')]));
+    event := event || jsonb_build_object('tables', ARRAY[gemel.rearm(target, false, '{}')]);
+    PERFORM gemel.send_ddl(event || jsonb_strip_nulls(jsonb_build_object('described', (
+        SELECT gemel.description('{}', event -> 'tables', NULL, NULL) FROM gemel.node WHERE described))));
     PERFORM gemel.arm_user_sequence(sequence) FROM gemel.owned_sequences(target);
     PERFORM gemel.send_rows(target);
     RETURN true;

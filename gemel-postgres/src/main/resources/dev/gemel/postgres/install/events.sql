@@ -43,7 +43,7 @@ DECLARE
 BEGIN
     INSERT INTO gemel.event (kind, payload) VALUES ('ddl', written);
     IF NOT relayed AND NOT EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL) THEN
-        INSERT INTO gemel.ddl (payload) VALUES (written);
+        INSERT INTO gemel.ddl (payload) VALUES (CASE WHEN event ? 'described' THEN (written::jsonb - 'described')::text ELSE written END);
     END IF;
 END $$;
 

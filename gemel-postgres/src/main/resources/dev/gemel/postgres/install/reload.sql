@@ -81,6 +81,7 @@ BEGIN
     RETURN EXISTS (SELECT FROM pg_attribute
                    WHERE attrelid = relid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND age(xmin) <= 0
                      AND (atthasmissing OR reason & new_default <> 0))
+        OR reason & new_type <> 0 AND (SELECT described FROM gemel.node) IS TRUE AND gemel.casts_otherwise(stack)
         OR reason & new_type <> 0 AND regexp_replace(gemel.surrounding_text(stack),
                '\musing\M(\s+(btree|hash|gin|gist|spgist|brin|heap|index)\M|' || plain_cast || ')', ' ', 'gi') ~* '\musing\M';
 END $$;
