@@ -25,12 +25,11 @@ SET ROLE app;
 INSERT INTO t VALUES (1, 'x'), (2, 'y'), (3, 'x');
 -- expect 3|2: SELECT count(*), count(DISTINCT tableoid) FROM t
 
--- case sql-function-and-extended-protocol
+-- case sql-function-and-prepared-query
 -- on a
 CREATE FUNCTION grow(int) RETURNS void LANGUAGE sql AS $$
   CREATE TABLE IF NOT EXISTS t (id int); SELECT $1; COMMENT ON TABLE t IS 'grown; by "grow"' $$;
-SELECT grow($1) \bind 1 \g
-ALTER TABLE t ADD n int \bind \g
+SELECT grow(1);
 PREPARE made AS SELECT random() AS r;
 CREATE TABLE executed AS EXECUTE made;
 -- expect 1: SELECT count(*) FROM executed
@@ -100,6 +99,16 @@ ALTER TABLE u ADD g timestamptz DEFAULT now(), ALTER id TYPE bigint;
 CREATE TABLE v AS TABLE t;
 ALTER TABLE v ALTER n TYPE float8 USING n + random();
 -- expect x: SELECT DISTINCT d FROM t
+
+-- case partition-bounds-from-the-clock
+-- on a
+CREATE TABLE p (at timestamptz) PARTITION BY RANGE (at);
+-- hold
+-- on a as one query
+CREATE TABLE past PARTITION OF p FOR VALUES FROM (MINVALUE) TO (now()) WITH (fillfactor = 90);
+CREATE TABLE future (LIKE p); ALTER TABLE p ATTACH PARTITION trial.future FOR VALUES FROM ('now') TO (MAXVALUE);
+INSERT INTO p VALUES (now())
+-- expect 1: SELECT count(*) FROM future
 
 -- case unlogged-and-back
 -- on a

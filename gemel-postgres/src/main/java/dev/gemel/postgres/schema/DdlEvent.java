@@ -44,6 +44,7 @@ record DdlEvent(
         boolean mayBeMissing,
         List<StoredDefault> stored,
         @Nullable Index index,
+        @Nullable Bound bound,
         List<Check> checks,
         List<Helper> helpers,
         @Nullable JsonNode described) {
@@ -101,6 +102,9 @@ record DdlEvent(
 
     /** An index. Names are qualified and quoted but for its own; it is plain if it involves no user's code. */
     record Index(String name, String ownName, String table, String definition, String tablespace, boolean plain) {}
+
+    /** The FOR VALUES clause, with its expressions evaluated, of a partition that it may have made or attached. */
+    record Bound(String partition, String clause) {}
 
     record Check(String table, String name, String definition) {}
 

@@ -99,7 +99,7 @@ final class RecipeWriter {
                 .distinct()
                 .toList();
         boolean concurrent = event.tag().endsWith(" INDEX") && sql.contains("index", "concurrently");
-        List<String> statements = statements(event, sql);
+        List<String> statements = statements(event, PartitionBounds.evaluated(sql, event.bound()));
         boolean stamps = !event.stored().isEmpty()
                 && !StoredDefaults.apply(sql, event.stored()).equals(List.of(sql.text()));
         String shown = masked(written);

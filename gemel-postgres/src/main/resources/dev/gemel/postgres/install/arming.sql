@@ -24,6 +24,9 @@ CREATE TABLE gemel.armed (
 );
 CREATE INDEX armed_by_key_index ON gemel.armed (schema, key_index);
 
+-- Tables whose arming is unfinished, because they were in use. gemel.adopt_strays() goes on with them.
+CREATE TABLE gemel.arm_later (relid oid NOT NULL);
+
 -- Puts back an identity that FULL replaced.
 CREATE FUNCTION gemel.identity_clause(known gemel.armed) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -161,7 +164,16 @@ BEGIN
     END IF;
     SELECT * INTO plan FROM gemel.arming(target, wanted, true);
     known := plan.known;
-    IF plan.steps <> '{}' THEN
+    IF plan.steps <> '{}' AND wanted AND gemel.publication_of(target) IS NOT NULL THEN
+        BEGIN
+            PERFORM gemel.run_own(VARIADIC plan.steps);
+        EXCEPTION WHEN object_in_use THEN
+            -- A key column can be renamed while deferred triggers are pending, when ALTER TABLE is refused.
+            PERFORM gemel.run_own(step) FROM unnest((gemel.arming(target, wanted, true)).steps) step
+            WHERE NOT starts_with(step, 'ALTER TABLE ');
+            INSERT INTO gemel.arm_later VALUES (target);
+        END;
+    ELSIF plan.steps <> '{}' THEN
         PERFORM gemel.run_own(VARIADIC plan.steps);
     END IF;
     IF NOT wanted THEN

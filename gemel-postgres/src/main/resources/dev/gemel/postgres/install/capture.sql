@@ -48,6 +48,18 @@ BEGIN
     END IF;
 END $$;
 
+-- The bound of the partition that a statement has just made, or else of the last that it may have attached to a table.
+CREATE FUNCTION gemel.newest_bound(relid oid, made boolean) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT made THEN
+        relid := (SELECT inhrelid FROM pg_inherits WHERE inhparent = relid AND age(xmin) <= 0
+                  ORDER BY cmin::text::bigint DESC LIMIT 1);
+    END IF;
+    RETURN (SELECT jsonb_build_object('partition', relname, 'clause', pg_get_expr(relpartbound, oid))
+            FROM pg_class WHERE oid = relid AND relispartition);
+END $$;
+
 -- What a replay needs beside the statement's text.
 CREATE FUNCTION gemel.particulars(tag text, objects gemel.object[], stack text, caller jsonb, tables jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -75,6 +87,10 @@ BEGIN
                 WHERE conrelid = (SELECT gemel.moved_partition(current_query(), caller)) AND contype = 'c'));
         END IF;
     END IF;
+    IF tag IN ('CREATE TABLE', 'CREATE FOREIGN TABLE', 'ALTER TABLE') THEN
+        found := found || jsonb_build_object('bound', gemel.newest_bound(
+            (SELECT id FROM unnest(objects) WHERE type IN ('table', 'foreign table') LIMIT 1), tag <> 'ALTER TABLE'));
+    END IF;
     IF pg_my_temp_schema() = 0 THEN
         RETURN found;
     END IF;
@@ -86,7 +102,7 @@ BEGIN
     IF tag = 'CREATE TABLE' AND found -> 'temporary' <> '[]' THEN
         found := found || jsonb_build_object('definition', gemel.definition(
             (SELECT id FROM unnest(objects) WHERE type = 'table' LIMIT 1)));
-    ELSIF tag = 'ALTER TABLE' AND strpos(lower(gemel.surrounding_text(stack)), 'pg_temp.') > 0 THEN
+    ELSIF tag = 'ALTER TABLE' AND gemel.intentions(stack) -> 'temporary' = 'true' THEN
         found := found || jsonb_build_object('helpers', ARRAY(
             SELECT jsonb_build_object('signature', format('pg_temp.%I(%s)', p.proname, pg_get_function_identity_arguments(p.oid)),
                        'definition', regexp_replace(pg_get_functiondef(p.oid), 'pg_temp_\d+\.', 'pg_temp.'))
@@ -188,6 +204,18 @@ BEGIN
         RETURN;
     END IF;
     GET DIAGNOSTICS stack = PG_CONTEXT;
+    IF strpos(stack, E'\n') NOT IN (strpos(stack, E'\nSQL statement "'), 0) THEN
+        -- Choosing the language takes a right that Gemel's role may lack. The statement then blocks, as unreadable.
+        DECLARE
+            spoken text := current_setting('lc_messages');
+        BEGIN
+            PERFORM set_config('lc_messages', 'C', true);
+            GET DIAGNOSTICS stack = PG_CONTEXT;
+            PERFORM set_config('lc_messages', spoken, true);
+        EXCEPTION WHEN insufficient_privilege THEN
+            NULL;
+        END;
+    END IF;
     stack := CASE WHEN strpos(stack, E'\n') = 0 THEN '' ELSE substr(stack, strpos(stack, E'\n') + 1) END;
     quiet := gemel.is_quiet();
     pending := gemel.held(stack);
@@ -234,11 +262,4 @@ BEGIN
             'settings', jsonb_build_object('standard_conforming_strings',
                 CASE WHEN caller ~ '"standard_conforming_strings" : "off"' THEN 'off' ELSE 'on' END)));
     END IF;
-END $$;
-
--- The stack is read as English. A role that may not choose the language works on servers that speak English anyway.
-DO $$ BEGIN
-    ALTER FUNCTION gemel.on_ddl() SET lc_messages = 'C';
-EXCEPTION WHEN insufficient_privilege THEN
-    NULL;
 END $$;

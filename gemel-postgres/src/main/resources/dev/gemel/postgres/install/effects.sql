@@ -99,9 +99,6 @@ BEGIN
                       THEN jsonb_build_object('schema', now.schema, 'name', now.name, 'columns', now.columns) END);
 END $$;
 
--- Tables whose new unique index has not got its tombstone trigger yet, because others were using them.
-CREATE TABLE gemel.arm_later (relid oid NOT NULL);
-
 -- CREATE INDEX holds a weaker lock than arming takes, and waiting for more could deadlock two of them.
 CREATE FUNCTION gemel.lock_briefly(target oid) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' AS $$
@@ -135,7 +132,7 @@ BEGIN
         ELSIF tag = 'ALTER TABLE' AND EXISTS (SELECT FROM gemel.armed WHERE relid = target AND own_identity IS NOT NULL)
                 AND EXISTS (SELECT FROM unnest(objects) WHERE id = target) THEN
             -- Once the owner asks for FULL too, it is no longer Gemel's to take back.
-            IF gemel.surrounding_text(stack) ~* '\mreplica\s+identity\s+full\M' THEN
+            IF gemel.intentions(stack) -> 'full' = 'true' THEN
                 UPDATE gemel.armed SET own_identity = NULL, own_index = NULL WHERE relid = target;
             END IF;
         END IF;

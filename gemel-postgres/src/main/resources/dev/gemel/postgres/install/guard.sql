@@ -7,7 +7,8 @@ BEGIN
 END $$;
 
 -- What only the text can tell before a statement runs: the tables that it may make unlogged, and the tags under which
--- it would take away the very triggers that could refuse it afterwards. A long query string is searched once.
+-- it would take away the very triggers that could refuse it afterwards; also whether it may call a temporary function,
+-- or ask for the full replica identity. A long query string is searched once.
 CREATE FUNCTION gemel.intentions(stack text) RETURNS jsonb LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     query text := gemel.micros(statement_timestamp());
@@ -22,7 +23,9 @@ BEGIN
     found := jsonb_build_object('query', query);
     sql := gemel.surrounding_text(stack);
     folded := lower(sql COLLATE "C");
-    IF strpos(folded, 'unlogged') > 0 THEN
+    found := found || jsonb_build_object('temporary', strpos(folded, 'pg_temp.') > 0,
+        'full', strpos(folded, 'replica') > 0 AND folded ~ '\mreplica\s+identity\s+full\M');
+    IF strpos(folded, 'unlogged') > 0 AND folded ~ '\munlogged\M(?!\s+(table|sequence)\M)' THEN
         -- Comments are told from strings only roughly, so both readings count.
         found := found || jsonb_build_object('unlogged', ARRAY(
             SELECT DISTINCT m[1] FROM unnest(ARRAY[sql, gemel.without_comments(sql)]) reading, regexp_matches(reading,

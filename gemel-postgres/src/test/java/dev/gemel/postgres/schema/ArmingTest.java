@@ -100,6 +100,16 @@ class ArmingTest {
     }
 
     @Test
+    void aKeyCanBeRenamedWhileDeferredChecksArePending() {
+        twin.run("""
+                CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t INITIALLY DEFERRED);
+                INSERT INTO t VALUES (1, 1); ALTER TABLE t RENAME id TO nr; DELETE FROM t""");
+
+        assertThat(twin.value("SELECT key FROM gemel.tombstone")).isEqualTo("{1}");
+        expect("SELECT gemel.adopt_strays()", "d {nr} gemel 2");
+    }
+
+    @Test
     void aKeylessTableWithAVirtualColumnCarriesInsertsOnly() {
         assumeTrue(twin.database.server().major() >= 18);
         expect(
