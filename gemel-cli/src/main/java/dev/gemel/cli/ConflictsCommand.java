@@ -36,7 +36,7 @@ final class ConflictsCommand implements Callable<Integer> {
                     "Give 1 to " + MAX_LIMIT + "; for more, query the table gemel.conflict.");
         }
         Conflicts.Listing listing = new Conflicts(context.topology()).newest(limit);
-        if (listing.failures().size() < context.topology().nodes().size()) {
+        if (listing.anyRead()) {
             context.print(json ? ConflictReport.json(listing.conflicts()) : ConflictReport.text(listing.conflicts()));
         }
         if (listing.more()) {

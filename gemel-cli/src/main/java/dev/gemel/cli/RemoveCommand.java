@@ -2,6 +2,7 @@ package dev.gemel.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gemel.core.control.Access;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.setup.Setup;
@@ -30,6 +31,7 @@ final class RemoveCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        new Access(context.topology()).requireAll();
         Setup setup = context.setup(CopyProgress.NONE);
         String nodes = context.topology().nodes().values().stream()
                 .map(node -> node.name() + " (" + node.address() + ")")

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gemel.cli.output.ProgressDisplay;
 import dev.gemel.core.agent.Replicator;
+import dev.gemel.core.control.Registrar;
 import dev.gemel.core.control.StatusReader;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.Findings;
@@ -36,7 +37,8 @@ final class Service {
      * @param cleared runs once the check has passed, before anything is changed
      */
     int run(Runnable cleared) throws InterruptedException {
-        try (ProgressDisplay progress = context.progress()) {
+        try (ProgressDisplay progress = context.progress();
+                Registrar registrar = new Registrar(context.topology())) {
             Setup setup = context.setup(progress);
             Findings findings = check(setup);
             if (!findings.allowsRun()) {
@@ -51,6 +53,7 @@ final class Service {
                     setup.notes().forEach(note -> LOG.info("Note: {}", note));
                 }
                 setup.run();
+                registrar.start();
                 try (Replicator replicator = new Replicator(
                         context.topology(), context.store(), Clock.systemUTC(), setup.publications()::initializer)) {
                     replicator.start();

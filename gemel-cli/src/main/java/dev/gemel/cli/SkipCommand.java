@@ -7,7 +7,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "skip",
         header = "Pass the one change that blocks a subscription, on record.",
-        description = "The twins may differ afterwards; `gemel verify` tells. `gemel status` lists what was skipped.",
+        description = "The nodes may differ afterwards; `gemel verify` tells. `gemel status` lists what was skipped.",
         footer = {"%nExample:", "  gemel skip east-to-west && gemel wait && gemel verify"})
 final class SkipCommand extends SubscriptionCommand {
     SkipCommand(Context context) {

@@ -1,5 +1,6 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
 import dev.gemel.core.control.Orders;
 import dev.gemel.core.topology.Subscription;
 import java.util.concurrent.Callable;
@@ -21,7 +22,9 @@ abstract class SubscriptionCommand implements Callable<Integer> {
     @Override
     public final Integer call() throws InterruptedException {
         Orders orders = new Orders(context.topology());
-        act(orders, orders.subscription(name));
+        Subscription subscription = orders.subscription(name);
+        new Access(context.topology()).require(subscription);
+        act(orders, subscription);
         return Exit.FINE;
     }
 }

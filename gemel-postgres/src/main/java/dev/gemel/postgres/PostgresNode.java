@@ -1,9 +1,9 @@
 package dev.gemel.postgres;
 
 import dev.gemel.core.apply.Repairer;
+import dev.gemel.core.engine.ArticleInspector;
 import dev.gemel.core.engine.ChangeSource;
 import dev.gemel.core.engine.Control;
-import dev.gemel.core.engine.Inspector;
 import dev.gemel.core.engine.Installer;
 import dev.gemel.core.engine.Mender;
 import dev.gemel.core.engine.Node;
@@ -75,7 +75,7 @@ final class PostgresNode implements Node {
     }
 
     @Override
-    public Inspector openInspector() {
+    public ArticleInspector openInspector() {
         return new PostgresInspector(connector);
     }
 

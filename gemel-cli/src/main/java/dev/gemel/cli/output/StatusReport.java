@@ -5,6 +5,7 @@ import dev.gemel.core.control.Status;
 import dev.gemel.core.control.SubscriptionStatus;
 import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Publication;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -70,8 +71,10 @@ public final class StatusReport {
 
     private static Json json(SubscriptionStatus status) {
         Problem problem = status.problem();
+        Publication publication = status.subscription().publication();
         return new Json()
                 .with("name", status.subscription().name())
+                .with("publication", publication == null ? null : publication.name())
                 .with("publisher", status.subscription().publisher())
                 .with("subscriber", status.subscription().subscriber())
                 .with("state", status.state().label())

@@ -4,7 +4,7 @@ import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.engine.Inspector.Violation;
 import dev.gemel.core.error.Problem;
-import dev.gemel.core.topology.TwinRules;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.verify.Findings;
 import dev.gemel.core.verify.Findings.Broken;
 import dev.gemel.core.verify.Findings.Difference;
@@ -19,20 +19,28 @@ public final class VerifyReport {
     private static final int SCHEMA_LINES = 100;
 
     private final Findings findings;
-    private final TwinRules twins;
+    private final Subscription subscription;
     private final @Nullable String from;
     private final boolean dryRun;
 
-    /** {@code from} names the twin that a repair copies from, and is null if none was asked for. */
-    public VerifyReport(Findings findings, TwinRules twins, @Nullable String from, boolean dryRun) {
+    /** {@code from} names the node that a repair copies from, and is null if none was asked for. */
+    public VerifyReport(Findings findings, Subscription subscription, @Nullable String from, boolean dryRun) {
         this.findings = findings;
-        this.twins = twins;
+        this.subscription = subscription;
         this.from = from;
         this.dryRun = dryRun;
     }
 
+    public boolean isClean() {
+        return findings.isClean();
+    }
+
     public String text() {
         List<String> lines = new ArrayList<>();
+        if (subscription.isOneWay()) {
+            lines.add("Subscription " + subscription.name() + ", from " + subscription.publisher() + " to "
+                    + subscription.subscriber());
+        }
         if (!findings.schema().isEmpty()) {
             lines.add("Schema: " + Text.count(findings.schema().size(), "difference"));
             list(
@@ -72,8 +80,13 @@ public final class VerifyReport {
 
     public Json json() {
         Problem stall = findings.stall();
-        return new Json()
-                .with("ok", findings.isClean())
+        Json json = subscription.isOneWay()
+                ? new Json()
+                        .with("name", subscription.name())
+                        .with("publisher", subscription.publisher())
+                        .with("subscriber", subscription.subscriber())
+                : new Json();
+        return json.with("ok", findings.isClean())
                 .with("tables_compared", findings.tablesCompared())
                 .with("rows_compared", findings.rowsCompared())
                 .with("repair_from", from)
@@ -110,7 +123,10 @@ public final class VerifyReport {
         String state = difference.onlyOn() == null ? "differs" : "is only on " + difference.onlyOn();
         return from == null
                 ? state
-                : state + (dryRun ? ": would " : ": ") + action(difference) + " on " + twins.other(from);
+                : state + (dryRun ? ": would " : ": ") + action(difference) + " on "
+                        + (from.equals(subscription.publisher())
+                                ? subscription.subscriber()
+                                : subscription.publisher());
     }
 
     private String action(Difference difference) {
@@ -122,18 +138,25 @@ public final class VerifyReport {
             if (findings.tables().stream().anyMatch(table -> table.repaired() > 0)) {
                 return "All differences are repaired; `gemel conflicts` keeps the rows that gave way.";
             }
-            return findings.tables().isEmpty() ? "The twins are identical." : "All that stood still is identical.";
+            String same =
+                    subscription.isOneWay() ? "The subscriber has what is published." : "The twins are identical.";
+            return findings.tables().isEmpty() ? same : "All that stood still is identical.";
         }
         if (dryRun) {
             return "Nothing was changed.";
         }
         if (findings.tables().stream().anyMatch(table -> table.differing() > table.repaired())) {
+            String both = subscription.isOneWay() ? "The nodes" : "The twins";
             return from == null
-                    ? "The twins differ; `gemel verify --repair --from NODE` mends rows."
-                    : "The twins still differ.";
+                    ? both + " differ; `gemel verify --repair --from "
+                            + (subscription.isOneWay() ? subscription.publisher() : "NODE") + "` mends rows."
+                    : both + " still differ.";
         }
-        return findings.schema().isEmpty()
-                ? "Mend what is listed above, and verify again."
+        if (findings.schema().isEmpty()) {
+            return "Mend what is listed above, and verify again.";
+        }
+        return subscription.isOneWay()
+                ? "The schemas differ; mend the subscriber's, or run `gemel reinit " + subscription.name() + "`."
                 : "The schemas differ; alter or drop each object so that both twins end alike.";
     }
 

@@ -9,6 +9,7 @@ import dev.gemel.core.engine.Control;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.GemelException.Kind;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
 import java.time.Instant;
@@ -24,7 +25,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Both twins' conflict logs as one. An id is a node's name and its own number: {@code east:12}. */
+/** The conflict logs of twins and subscribers as one. An id is a node's name and its own number: {@code east:12}. */
 public final class Conflicts {
     private static final Pattern ID = Pattern.compile("(?:([^:]+):)?(\\d{1,18})");
 
@@ -49,9 +50,10 @@ public final class Conflicts {
      * The newest conflicts, newest first.
      *
      * @param more whether older ones were left out
-     * @param failures why a twin's log is missing from it
+     * @param failures why a node's log is missing from it
+     * @param anyRead false if all are
      */
-    public record Listing(List<Listed> conflicts, boolean more, List<Problem> failures) {}
+    public record Listing(List<Listed> conflicts, boolean more, List<Problem> failures, boolean anyRead) {}
 
     /** What a restore did, and on which node. */
     public record Restoration(String node, Conflict conflict, Restored outcome) {}
@@ -73,15 +75,37 @@ public final class Conflicts {
 
     public Listing newest(int limit) {
         List<Problem> failures = new ArrayList<>();
-        TwinRules twins = topology.twins();
-        List<Listed> merged =
-                merge(read(twins.first(), limit + 1, failures), read(twins.second(), limit + 1, failures));
-        return new Listing(merged.stream().limit(limit).toList(), merged.size() > limit, failures);
+        new Access(topology).requireAll();
+        List<Listed> all = new ArrayList<>();
+        if (topology.hasTwins()) {
+            TwinRules twins = topology.twins();
+            all.addAll(merge(read(twins.first(), limit + 1, failures), read(twins.second(), limit + 1, failures)));
+        }
+        subscribers().forEach(node -> all.addAll(read(node, limit + 1, failures)));
+        all.sort(Comparator.comparing(Listed::loggedAt).reversed());
+        int logs = subscribers().size() + (topology.hasTwins() ? 2 : 0);
+        return new Listing(
+                all.stream().limit(limit).toList(), all.size() > limit, failures, logs == 0 || failures.size() < logs);
+    }
+
+    /** Their logs keep the rows that a repair overwrote. */
+    private List<String> subscribers() {
+        return topology.oneWay().stream()
+                .map(Subscription::subscriber)
+                .distinct()
+                .toList();
     }
 
     /** A bare number is the first twin's, or the second's if the first has no such entry. */
     public Restoration restore(String id) {
         Matcher parts = ID.matcher(id);
+        if (!topology.hasTwins() || subscribers().stream().anyMatch(node -> id.startsWith(node + ":"))) {
+            throw new GemelException(
+                    Kind.USAGE,
+                    "conflict " + id
+                            + " cannot be restored: only a twin's can, since a subscriber follows its publisher",
+                    "Write the row on the publisher; `gemel conflicts --json` shows it whole.");
+        }
         List<String> nodes = topology.twins().nodes();
         if (parts.matches()) {
             long number = Long.parseLong(parts.group(2));

@@ -6,6 +6,8 @@ import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.topology.Subscription;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's state, worked out from what its two nodes show. The gravest finding comes first. */
@@ -15,6 +17,10 @@ record Diagnosis(State state, @Nullable Problem problem) {
         List<AgentState> agents = List.of(subscriber.distributor(), publisher.logReader());
         NodeState source = publisher.state();
         NodeState target = subscriber.state();
+        Optional<Diagnosis> dropped = ofStanding(subscription, source == null ? Map.of() : source.standings());
+        if (dropped.isPresent()) {
+            return dropped.get();
+        }
         for (AgentState agent : agents) {
             if (agent.blocked()) {
                 return new Diagnosis(State.BLOCKED, agent.problem());
@@ -31,15 +37,21 @@ record Diagnosis(State state, @Nullable Problem problem) {
             return new Diagnosis(subscriber.distributor().alive() ? State.RETRYING : State.UNKNOWN, failure);
         }
         if (source == null || target == null) {
-            return found(State.NOT_SET_UP, "the twins are not set up", "Start `gemel run`.");
-        }
-        if (!source.ready() || !target.ready()) {
             return found(
-                    State.COPYING,
-                    "the first copy is not finished",
-                    "Let `gemel run` finish it, or start it again; `gemel wait` returns when it is done.");
+                    State.NOT_SET_UP,
+                    subscription.isOneWay() ? name + " is not set up" : "the twins are not set up",
+                    "Start `gemel run`.");
         }
         NodeState.Delivery delivery = target.deliveries().get(name);
+        if (!source.ready() || !target.ready()) {
+            return new Diagnosis(State.COPYING, copying(subscription));
+        }
+        if (subscription.isOneWay() && (delivery == null || delivery.copying())) {
+            Problem reported = subscriber.distributor().problem();
+            return reported == null
+                    ? new Diagnosis(State.COPYING, copying(subscription))
+                    : new Diagnosis(State.RETRYING, reported);
+        }
         if (delivery == null || !delivery.publisherId().equals(source.id())) {
             return found(
                     State.BLOCKED,
@@ -59,6 +71,33 @@ record Diagnosis(State state, @Nullable Problem problem) {
             return found(State.STOPPED, name + " is not running", "Start `gemel run`, or read its log if it runs.");
         }
         return new Diagnosis(State.RUNNING, null);
+    }
+
+    /** Empty while the publisher still serves the subscription. */
+    static Optional<Diagnosis> ofStanding(Subscription subscription, Map<String, NodeState.Standing> standings) {
+        String name = subscription.name();
+        String remedy = "Give " + subscription.subscriber() + " a new copy with `gemel reinit " + name + "`.";
+        return switch (standings.getOrDefault(name, NodeState.Standing.ACTIVE)) {
+            case ACTIVE -> Optional.empty();
+            case DEACTIVATED ->
+                Optional.of(found(
+                        State.DEACTIVATED,
+                        name + " is deactivated: its changes waited longer than they are kept",
+                        remedy));
+            case EXPIRED ->
+                Optional.of(found(
+                        State.EXPIRED,
+                        name + " has expired: " + subscription.subscriber() + " was silent for too long",
+                        remedy));
+        };
+    }
+
+    static Problem copying(Subscription subscription) {
+        return new Problem(
+                subscription.isOneWay()
+                        ? "the copy for " + subscription.name() + " is not finished"
+                        : "the first copy is not finished",
+                "Let `gemel run` finish it, or start it again; `gemel wait` returns when it is done.");
     }
 
     private static Diagnosis found(State state, String message, String remedy) {

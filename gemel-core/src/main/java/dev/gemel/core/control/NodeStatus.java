@@ -22,6 +22,8 @@ public record NodeStatus(
 
     public enum State {
         UNREACHABLE,
+        /** Its login is on none of its access lists. */
+        NO_ACCESS,
         NOT_SET_UP,
         SETTING_UP,
         READY;

@@ -31,33 +31,36 @@ public final class Orders {
                 .orElseThrow(() -> new GemelException(
                         Kind.USAGE,
                         "there is no subscription " + name,
-                        topology.subscriptions().stream()
-                                .map(Subscription::name)
-                                .collect(joining(" or ", "Name ", "."))));
+                        topology.subscriptions().isEmpty()
+                                ? "Add one under `subscriptions`."
+                                : topology.subscriptions().stream()
+                                        .map(Subscription::name)
+                                        .collect(joining(" or ", "Name ", "."))));
     }
 
     public void pause(Subscription subscription) {
-        try (Control control = openReady(topology, subscription.subscriber())) {
+        try (Control control = open(subscription)) {
             control.console().pause(subscription.name());
         }
     }
 
     /** Also unblocks the agents that have no name of their own on the command line, such as the log readers. */
     public void resume(Subscription subscription) {
-        try (Control control = openReady(topology, subscription.subscriber())) {
+        try (Control control = open(subscription)) {
             control.console().resume(subscription.name());
-            resumeHelpers(control.console());
         }
-        try (Control control = topology.node(subscription.publisher()).openControl()) {
-            resumeHelpers(control.console());
-        } catch (GemelException e) {
-            LOG.warn("{}; its log reader was not resumed", e.getMessage());
+        for (String node : List.of(subscription.subscriber(), subscription.publisher())) {
+            try (Control control = topology.node(node).openControl()) {
+                resumeHelpers(control.console());
+            } catch (GemelException e) {
+                LOG.warn("{}; its log reader was not resumed", e.getMessage());
+            }
         }
     }
 
     /** Returns the problem of the change that is passed. */
     public String skip(Subscription subscription) {
-        try (Control control = openReady(topology, subscription.subscriber())) {
+        try (Control control = open(subscription)) {
             Console console = control.console();
             return console.skip(subscription.name()).orElseThrow(() -> {
                 AgentState agent = console.agent(subscription.name());
@@ -73,6 +76,18 @@ public final class Orders {
                                 subscription.name() + " is not blocked by a change, so there is nothing to skip",
                                 "`gemel status` shows its state.");
             });
+        }
+    }
+
+    /** Connects to the subscriber, if it admits its login. */
+    private Control open(Subscription subscription) {
+        Control control = openReady(topology, subscription.subscriber());
+        try {
+            Access.require(subscription, subscription.subscriber(), control.catalog());
+            return control;
+        } catch (RuntimeException e) {
+            control.close();
+            throw e;
         }
     }
 

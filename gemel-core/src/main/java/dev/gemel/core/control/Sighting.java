@@ -1,14 +1,13 @@
 package dev.gemel.core.control;
 
 import dev.gemel.core.engine.AgentState;
-import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.topology.Subscription;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was seen of one node and its log in the store.
+ * What was seen of one end of a subscription.
  *
  * @param failure why the node did not answer
  * @param state null if it did not, or if Gemel is not installed in it
@@ -17,12 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 record Sighting(@Nullable Problem failure, @Nullable NodeState state, AgentState logReader, AgentState distributor) {
     static final String LOG_READER = "log-reader";
-
-    static Sighting of(Console console, Subscription into) {
-        return console.state()
-                .map(state -> new Sighting(null, state, console.agent(LOG_READER), console.agent(into.name())))
-                .orElseGet(() -> blank(null, into));
-    }
 
     static Sighting blank(@Nullable Problem failure, Subscription into) {
         return new Sighting(failure, null, AgentState.silent(LOG_READER, false), AgentState.silent(into.name(), false));

@@ -14,7 +14,10 @@ public record Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscripti
 
     /** Whether every node, and the store, answered. */
     public boolean usable() {
-        return nodes.stream().allMatch(node -> node.state() != NodeStatus.State.UNREACHABLE && node.storeUsable());
+        return nodes.stream()
+                .allMatch(node -> node.state() != NodeStatus.State.UNREACHABLE
+                        && node.state() != NodeStatus.State.NO_ACCESS
+                        && node.storeUsable());
     }
 
     /** Every problem, once. */

@@ -45,46 +45,51 @@ public final class StatusReader {
 
     public Status read() throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
-        List<String> names = topology.twins().nodes();
-        Map<String, Future<Sighting>> asked = new HashMap<>();
+        List<String> names = Hops.ends(topology.subscriptions());
+        Map<String, Future<NodeView>> asked = new HashMap<>();
         Map<String, Future<Stored>> opened = new HashMap<>();
         for (String name : names) {
-            asked.put(name, start(() -> sight(name)));
+            asked.put(name, start(() -> view(name)));
             opened.put(name, start(() -> stored(name)));
         }
-        Map<String, Sighting> sightings = new HashMap<>();
+        Map<String, NodeView> views = new HashMap<>();
         Map<String, Stored> logs = new HashMap<>();
-        List<NodeStatus> nodes = new ArrayList<>();
         for (String name : names) {
-            Sighting sighting = answer(
-                    requireNonNull(asked.get(name)),
-                    deadline,
-                    "node " + name,
-                    failure -> Sighting.blank(failure, topology.twins().into(name)));
-            Stored log = answer(
-                    requireNonNull(opened.get(name)),
-                    deadline,
-                    "the store's log of " + name,
-                    failure -> new Stored(0, null, failure));
-            sightings.put(name, sighting);
-            logs.put(name, log);
-            nodes.add(node(name, sighting, log));
+            views.put(name, answer(requireNonNull(asked.get(name)), deadline, "node " + name, NodeView::failed));
+            logs.put(
+                    name,
+                    answer(
+                            requireNonNull(opened.get(name)),
+                            deadline,
+                            "the store's log of " + name,
+                            failure -> new Stored(0, null, failure)));
         }
+        return status(names, name -> requireNonNull(views.get(name)), name -> requireNonNull(logs.get(name)));
+    }
+
+    /** Leaves out the subscriptions whose publisher does not admit its login, and the nodes that serve only those. */
+    private Status status(List<String> names, Function<String, NodeView> views, Function<String, Stored> logs) {
+        List<Subscription> shown = topology.subscriptions().stream()
+                .filter(each -> !views.apply(each.publisher()).closed().contains(each))
+                .toList();
         return new Status(
-                nodes,
-                topology.subscriptions().stream()
-                        .map(subscription -> subscription(
-                                subscription,
-                                requireNonNull(sightings.get(subscription.publisher())),
-                                requireNonNull(sightings.get(subscription.subscriber())),
-                                requireNonNull(logs.get(subscription.publisher()))
-                                        .head()))
+                names.stream()
+                        .filter(name -> Hops.ends(shown).contains(name)
+                                || !topology.subscriptionsOf(name).isEmpty())
+                        .map(name -> node(name, views.apply(name), logs.apply(name)))
+                        .toList(),
+                shown.stream()
+                        .map(each -> subscription(
+                                each,
+                                views.apply(each.publisher()).sighting(each),
+                                views.apply(each.subscriber()).sighting(each),
+                                logs.apply(each.publisher()).head()))
                         .toList());
     }
 
-    private Sighting sight(String name) {
+    private NodeView view(String name) {
         try (Control control = topology.node(name).openControl()) {
-            return Sighting.of(control.console(), topology.twins().into(name));
+            return NodeView.of(topology, name, control);
         }
     }
 
@@ -99,15 +104,18 @@ public final class StatusReader {
         }
     }
 
-    private NodeStatus node(String name, Sighting sighting, Stored log) {
+    private NodeStatus node(String name, NodeView view, Stored log) {
         List<Problem> problems = new ArrayList<>();
-        Stream.of(sighting.failure(), log.failure()).filter(Objects::nonNull).forEach(problems::add);
+        Stream.of(view.failure(), view.denial(), log.failure())
+                .filter(Objects::nonNull)
+                .forEach(problems::add);
         String address = topology.node(name).address();
         boolean storeUsable = log.failure() == null;
-        NodeState state = sighting.state();
+        NodeState state = view.state();
         if (state == null) {
-            NodeStatus.State absent =
-                    sighting.failure() == null ? NodeStatus.State.NOT_SET_UP : NodeStatus.State.UNREACHABLE;
+            NodeStatus.State absent = view.failure() != null
+                    ? NodeStatus.State.UNREACHABLE
+                    : view.denial() != null ? NodeStatus.State.NO_ACCESS : NodeStatus.State.NOT_SET_UP;
             return new NodeStatus(name, address, absent, 0, storeUsable, log.bytes(), 0, 0, problems);
         }
         NodeState.Feed feed = state.feed();
@@ -116,7 +124,8 @@ public final class StatusReader {
         }
         problems.addAll(state.problems());
         state.agents().stream()
-                .filter(agent -> !agent.name().equals(sighting.distributor().name()))
+                .filter(agent -> topology.subscriptions().stream()
+                        .noneMatch(each -> each.name().equals(agent.name())))
                 .flatMap(agent -> Stream.ofNullable(agent.problem()))
                 .forEach(problems::add);
         return new NodeStatus(

@@ -31,6 +31,10 @@ public record SubscriptionStatus(
         PAUSED,
         RETRYING,
         BLOCKED,
+        /** Its changes waited too long, and are no longer kept. */
+        DEACTIVATED,
+        /** Its subscriber was silent too long. */
+        EXPIRED,
         /** A node that would have to tell does not answer. */
         UNKNOWN;
 

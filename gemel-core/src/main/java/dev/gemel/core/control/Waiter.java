@@ -1,10 +1,11 @@
 package dev.gemel.core.control;
 
-import dev.gemel.core.engine.AgentState;
+import dev.gemel.core.engine.Catalog;
 import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
 import java.time.Duration;
@@ -19,9 +20,8 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 
-/** Waits until the twins are set up and all that was committed so far is applied on both. For one use. */
+/** Waits until set-up is done and all that was committed so far is applied everywhere. For one use. */
 public final class Waiter {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration RETRY = Duration.ofMillis(100);
@@ -69,11 +69,9 @@ public final class Waiter {
     }
 
     private Optional<Problem> persist() throws InterruptedException {
-        TwinRules twins = topology.twins();
         while (true) {
-            try (Control first = topology.node(twins.first()).openControl();
-                    Control second = topology.node(twins.second()).openControl()) {
-                settle(List.of(new Twin(twins.first(), first), new Twin(twins.second(), second)));
+            try (Connections nodes = new Connections(topology, topology.subscriptions())) {
+                settle(nodes);
                 return Optional.empty();
             } catch (Blocked blocked) {
                 return Optional.of(blocked.problem);
@@ -88,65 +86,80 @@ public final class Waiter {
         }
     }
 
-    private void settle(List<Twin> twins) throws InterruptedException, Blocked {
-        for (Twin twin : twins) {
-            while (!twin.control().isReady()) {
-                waitingFor = new Problem(
-                        "node " + twin.name() + " to be set up",
-                        "Start `gemel run`; if it runs, its log shows how far the first copy is.");
-                Thread.sleep(RETRY.toMillis());
+    private void settle(Connections nodes) throws InterruptedException, Blocked {
+        for (Subscription subscription : topology.subscriptions()) {
+            Catalog publisher = nodes.to(subscription.publisher()).catalog();
+            if (!publisher.admits(subscription)) {
+                throw new Blocked(
+                        Access.denial(publisher, subscription.publisher(), "subscription " + subscription.name()));
             }
         }
-        passTokens(twins);
-        int generations = 0;
-        while (generations < RECHECK_GENERATIONS && outlastRechecks(twins)) {
-            generations++;
+        if (topology.hasTwins()) {
+            settleTwins(nodes, topology.twins());
         }
-        if (generations > 0) {
-            passTokens(twins);
+        for (Subscription hop : Hops.upstreamFirst(topology)) {
+            awaitSetUp(nodes, hop.publisher());
+            Passage passage = new Passage(hop, nodes.to(hop.publisher()), nodes.to(hop.subscriber()));
+            poll(nodes, List.of(hop), arrival(hop), passage::isOver);
         }
         inSync = true;
-        letAgentsRecover(twins);
-    }
-
-    /** After an outage one agent may be back before another, and a {@code status} that follows would still say so. */
-    private static void letAgentsRecover(List<Twin> twins) throws InterruptedException {
+        // After an outage one agent may be back before another, and a `status` that follows would still say so.
         long began = System.nanoTime();
-        while (System.nanoTime() - began < RECOVERY.toNanos() && reports(twins).anyMatch(agent -> !agent.blocked())) {
+        while (System.nanoTime() - began < RECOVERY.toNanos() && nodes.reports().anyMatch(agent -> !agent.blocked())) {
             Thread.sleep(RETRY.toMillis());
         }
     }
 
-    private static Stream<AgentState> reports(List<Twin> twins) {
-        return twins.stream()
-                .flatMap(twin -> twin.control().console().agents().stream())
-                .filter(agent -> agent.problem() != null);
+    private void awaitSetUp(Connections nodes, String node) throws InterruptedException {
+        while (!nodes.to(node).isReady()) {
+            waitingFor = new Problem(
+                    "node " + node + " to be set up",
+                    "Start `gemel run`; if it runs, its log shows how far the first copy is.");
+            Thread.sleep(RETRY.toMillis());
+        }
     }
 
-    private void passTokens(List<Twin> twins) throws InterruptedException, Blocked {
-        List<UUID> tokens =
-                twins.stream().map(twin -> twin.control().sendToken()).toList();
-        for (int i = 0; i < 2; i++) {
-            UUID token = tokens.get(i);
-            Twin target = twins.get(1 - i);
-            poll(
-                    twins,
-                    "the changes of " + twins.get(i).name() + " to reach " + target.name(),
-                    () -> target.control().hasToken(token));
+    private void settleTwins(Connections nodes, TwinRules twins) throws InterruptedException, Blocked {
+        for (String twin : twins.nodes()) {
+            awaitSetUp(nodes, twin);
         }
+        passTokens(nodes, twins.subscriptions());
+        int generations = 0;
+        while (generations < RECHECK_GENERATIONS && outlastRechecks(nodes, twins)) {
+            generations++;
+        }
+        if (generations > 0) {
+            passTokens(nodes, twins.subscriptions());
+        }
+    }
+
+    private void passTokens(Connections nodes, List<Subscription> both) throws InterruptedException, Blocked {
+        List<UUID> tokens = both.stream()
+                .map(each -> nodes.to(each.publisher()).sendToken())
+                .toList();
+        for (int i = 0; i < both.size(); i++) {
+            UUID token = tokens.get(i);
+            Control target = nodes.to(both.get(i).subscriber());
+            poll(nodes, both, arrival(both.get(i)), () -> target.hasToken(token));
+        }
+    }
+
+    private static String arrival(Subscription subscription) {
+        return "the changes of " + subscription.publisher() + " to reach " + subscription.subscriber();
     }
 
     /** Waits for the rechecks that are pending now; returns whether there were any. */
-    private boolean outlastRechecks(List<Twin> twins) throws InterruptedException, Blocked {
-        Map<Twin, Long> newest = new LinkedHashMap<>();
-        for (Twin twin : twins) {
-            twin.control().console().rechecks().ifPresent(span -> newest.put(twin, span.newest()));
+    private boolean outlastRechecks(Connections nodes, TwinRules twins) throws InterruptedException, Blocked {
+        Map<String, Long> newest = new LinkedHashMap<>();
+        for (String twin : twins.nodes()) {
+            nodes.to(twin).console().rechecks().ifPresent(span -> newest.put(twin, span.newest()));
         }
-        for (Map.Entry<Twin, Long> pending : newest.entrySet()) {
-            Console console = pending.getKey().control().console();
+        for (Map.Entry<String, Long> pending : newest.entrySet()) {
+            Console console = nodes.to(pending.getKey()).console();
             poll(
-                    twins,
-                    "the recheck of conflicts on " + pending.getKey().name(),
+                    nodes,
+                    twins.subscriptions(),
+                    "the recheck of conflicts on " + pending.getKey(),
                     () -> console.rechecks()
                             .filter(span -> span.oldest() <= pending.getValue())
                             .isEmpty());
@@ -154,7 +167,8 @@ public final class Waiter {
         return !newest.isEmpty();
     }
 
-    private void poll(List<Twin> twins, String goal, BooleanSupplier reached) throws InterruptedException, Blocked {
+    private void poll(Connections nodes, List<Subscription> needed, String goal, BooleanSupplier reached)
+            throws InterruptedException, Blocked {
         Problem plain = new Problem(goal, "Allow more time with --timeout; `gemel status` shows the lag.");
         waitingFor = plain;
         long lookedAt = System.nanoTime();
@@ -165,13 +179,13 @@ public final class Waiter {
                 continue;
             }
             lookedAt = System.nanoTime();
-            Optional<Hindrance> hindrance = hindrance(twins);
+            Optional<Connections.Hindrance> hindrance = hindrance(nodes, needed);
             waitingFor = hindrance
                     .map(found -> new Problem(
                             goal + ": " + found.problem().message(),
                             found.problem().remedy()))
                     .orElse(plain);
-            if (hindrance.isEmpty() || !hindrance.get().blocked()) {
+            if (hindrance.isEmpty() || !hindrance.get().lasting()) {
                 flowedAt = lookedAt;
             } else if (lookedAt - flowedAt > BLOCKED_FOR_GOOD.toNanos()) {
                 throw new Blocked(hindrance.get().problem());
@@ -180,44 +194,18 @@ public final class Waiter {
     }
 
     /** The gravest thing that keeps an agent from working. */
-    private Optional<Hindrance> hindrance(List<Twin> twins) {
-        List<Hindrance> found = new ArrayList<>();
-        for (Twin twin : twins) {
-            Console console = twin.control().console();
-            String subscription = topology.twins().into(twin.name()).name();
-            hindrance(console.agent(subscription), subscription).ifPresent(found::add);
-            hindrance(console.agent(Sighting.LOG_READER), "the log reader of " + twin.name())
-                    .ifPresent(found::add);
-        }
+    private static Optional<Connections.Hindrance> hindrance(Connections nodes, List<Subscription> needed) {
+        List<Connections.Hindrance> found = new ArrayList<>();
+        needed.forEach(subscription -> found.addAll(nodes.hindrances(subscription)));
         // The other agents do not hold up the flow of changes, so they explain a wait but never end one.
-        reports(twins)
-                .flatMap(agent -> hindrance(agent, agent.name()).stream())
-                .forEach(other -> found.add(new Hindrance(other.problem(), false)));
+        nodes.reports()
+                .flatMap(agent -> Connections.hindrance(agent, agent.name()).stream())
+                .forEach(other -> found.add(new Connections.Hindrance(other.problem(), false)));
         return found.stream()
-                .filter(Hindrance::blocked)
+                .filter(Connections.Hindrance::lasting)
                 .findFirst()
                 .or(() -> found.stream().findFirst());
     }
-
-    private static Optional<Hindrance> hindrance(AgentState agent, String subject) {
-        Problem reported = agent.problem();
-        if (reported != null) {
-            String state = agent.blocked() ? " is blocked: " : " is retrying: ";
-            return Optional.of(new Hindrance(
-                    new Problem(subject + state + reported.message(), reported.remedy()), agent.blocked()));
-        }
-        if (agent.paused()) {
-            return Optional.of(new Hindrance(
-                    new Problem(subject + " is paused", "Go on with `gemel resume " + agent.name() + "`."), false));
-        }
-        return agent.alive()
-                ? Optional.empty()
-                : Optional.of(new Hindrance(new Problem(subject + " is not running", "Start `gemel run`."), false));
-    }
-
-    private record Twin(String name, Control control) {}
-
-    private record Hindrance(Problem problem, boolean blocked) {}
 
     private static final class Blocked extends Exception {
         private final Problem problem;

@@ -1,11 +1,12 @@
 package dev.gemel.core.engine;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What an operator sees of a node and orders in it. Only {@link #state} works before the node is installed. */
 public interface Console {
-    /** All that the node knows of itself; empty if Gemel is not installed in it. */
+    /** All that the node knows of itself; empty if Gemel is not installed in it, or admits the login to nothing. */
     Optional<NodeState> state();
 
     AgentState agent(String name);
@@ -15,6 +16,12 @@ public interface Console {
 
     /** The numbers of the oldest and the newest pending recheck; empty if there is none. */
     Optional<Span> rechecks();
+
+    /** The same as in {@link #state}, at less cost. */
+    Map<String, NodeState.Delivery> deliveries();
+
+    /** The same as in {@link #state}, at less cost. */
+    Map<String, NodeState.Standing> standings();
 
     void pause(String agent);
 

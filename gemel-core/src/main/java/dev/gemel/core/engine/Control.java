@@ -12,6 +12,9 @@ public interface Control extends AutoCloseable {
 
     boolean hasToken(UUID token);
 
+    /** The publications on record and their access lists, on this same connection. */
+    Catalog catalog();
+
     /** What there is to see and to order, on this same connection. */
     Console console();
 

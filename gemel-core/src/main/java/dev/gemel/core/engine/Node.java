@@ -26,7 +26,7 @@ public interface Node {
     Control openControl();
 
     /** Reads the node's schema and rows, for comparison. Needs no installation. */
-    Inspector openInspector();
+    ArticleInspector openInspector();
 
     /** Keeps generated keys apart from the twin's. */
     Sequences openSequences();

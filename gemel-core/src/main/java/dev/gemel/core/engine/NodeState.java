@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param id names the installation
  * @param feed null until the node keeps its changes for the log reader
  * @param deliveries by subscription, for those that this node is the subscriber of
+ * @param standings by subscription, for those that this node is the publisher of
  * @param agents those that have reported, or were given orders
  * @param problems alerts, and defects of what Gemel installed
  */
@@ -22,6 +23,7 @@ public record NodeState(
         boolean ready,
         @Nullable Feed feed,
         Map<String, Delivery> deliveries,
+        Map<String, Standing> standings,
         List<AgentState> agents,
         List<Problem> problems,
         List<Skipped> skipped,
@@ -44,8 +46,23 @@ public record NodeState(
      * How far a subscription has come.
      *
      * @param deliveredMicros the latest commit time among the publisher's transactions that are applied
+     * @param furthest the highest position of any subscription between the same two nodes
+     * @param copying whether the first copy, or that of some table, is not finished
      */
-    public record Delivery(UUID publisherId, Position position, long deliveredMicros, Instant appliedAt) {}
+    public record Delivery(
+            UUID publisherId,
+            Position position,
+            long deliveredMicros,
+            Instant appliedAt,
+            Position furthest,
+            boolean copying) {}
+
+    /** Whether the publisher still keeps changes for a subscription. */
+    public enum Standing {
+        ACTIVE,
+        DEACTIVATED,
+        EXPIRED
+    }
 
     /** A change that a person chose to pass. */
     public record Skipped(String subscription, String problem, String by, Instant at) {}

@@ -2,6 +2,7 @@ package dev.gemel.core.setup;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gemel.core.control.Access;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Subscription;
@@ -29,20 +30,30 @@ public final class Setup {
 
     /** Looks for every obstacle to {@link #run}, and changes nothing. */
     public Findings check() {
+        Access access = new Access(topology);
+        List<Problem> refusals = access.refusals();
+        if (!refusals.isEmpty()) {
+            // Such a login may learn nothing more.
+            return new Findings(List.of(), refusals, false);
+        }
         return both(TwinSetup::check, PublicationSetup::check)
-                .reduce(Findings::and)
-                .orElseThrow();
+                .reduce(new Findings(List.of(), access.strangers(), false), Findings::and);
     }
 
     /** What never replicates, and faults that do not stop a run. */
     public List<String> notes() {
-        return both(TwinSetup::notes, PublicationSetup::notes)
-                .flatMap(List::stream)
+        Access access = new Access(topology);
+        if (!access.refusals().isEmpty()) {
+            return List.of();
+        }
+        return Stream.concat(
+                        both(TwinSetup::notes, PublicationSetup::notes).flatMap(List::stream), access.notes().stream())
                 .distinct()
                 .toList();
     }
 
     public String installSql() {
+        new Access(topology).requireAll();
         return both(TwinSetup::installSql, PublicationSetup::installSql).collect(joining("\n"));
     }
 

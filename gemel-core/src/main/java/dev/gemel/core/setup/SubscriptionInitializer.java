@@ -4,6 +4,7 @@ import dev.gemel.core.agent.Initializer;
 import dev.gemel.core.agent.Shift;
 import dev.gemel.core.change.Position;
 import dev.gemel.core.change.TableName;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.engine.Installer;
 import dev.gemel.core.engine.Publishing;
 import dev.gemel.core.engine.Snapshot;
@@ -81,6 +82,7 @@ final class SubscriptionInitializer implements Initializer {
 
     /** Either node may have been down when {@code run} checked and installed the others. */
     private void admit(Installers nodes, LogHead stored, Shift shift) {
+        new Access(topology).requireSubscriber(way);
         Installer publisher = nodes.installer(way.publisher());
         if (nodes.installer(way.subscriber())
                 .installation()

@@ -2,6 +2,7 @@ package dev.gemel.core.verify;
 
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Inspector;
 import dev.gemel.core.error.Problem;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What a verification found.
  *
  * @param tables those that had anything but equal rows
+ * @param misshapen the tables whose rows cannot be compared, since the second node lacks them or their columns differ
  * @param unchecked what could not be compared or repaired
  * @param stall why changes did not flow meanwhile, so that differences may be undelivered changes; null if they did
  */
@@ -19,6 +21,7 @@ public record Findings(
         long rowsCompared,
         List<String> schema,
         List<TableFindings> tables,
+        List<TableName> misshapen,
         List<Broken> violations,
         List<Problem> unchecked,
         @Nullable Problem stall) {
@@ -46,7 +49,7 @@ public record Findings(
             List<Row> restlessKeys) {}
 
     /**
-     * A key under which the twins differ.
+     * A key under which the nodes differ.
      *
      * @param onlyOn the one node that has a row under it; null if both have
      */

@@ -1,10 +1,14 @@
 package dev.gemel.core.verify;
 
+import dev.gemel.core.control.Connections;
+import dev.gemel.core.control.Passage;
 import dev.gemel.core.engine.AgentState;
+import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
+import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
-import dev.gemel.core.topology.TwinRules;
+import dev.gemel.core.topology.Subscription;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,18 +19,23 @@ final class Flow implements Barrier {
     private static final String LOG_READER = "log-reader";
     private static final Duration LOOK_AFTER = Duration.ofMillis(500);
 
-    private final TwinRules rules;
-    private final Pair<Control> twins;
+    private final List<Subscription> subscriptions;
+    private final Connections nodes;
     private final Duration patience;
     private final Barrier tokens;
     private Duration sinceLook = Duration.ZERO;
     private @Nullable Problem stall;
 
-    Flow(TwinRules rules, Pair<Control> twins, Duration patience) {
-        this.rules = rules;
-        this.twins = twins;
+    /** @param subscriptions both of the twins', or one that is one-way */
+    Flow(List<Subscription> subscriptions, Connections nodes, Duration patience) {
+        this.subscriptions = subscriptions;
+        this.nodes = nodes;
         this.patience = patience;
-        this.tokens = new TokenBarrier(twins, patience, this::rest);
+        Subscription first = subscriptions.get(0);
+        Pair<Control> ends = new Pair<>(first.publisher(), first.subscriber()).map(nodes::to);
+        this.tokens = first.isOneWay()
+                ? new TokenBarrier(() -> new Passage(first, ends.first(), ends.second())::isOver, patience, this::rest)
+                : new TokenBarrier(ends, patience, this::rest);
         this.stall = obstacle().orElse(null);
     }
 
@@ -66,23 +75,37 @@ final class Flow implements Barrier {
     }
 
     private Optional<Problem> obstacle() {
-        return obstacle(rules.first(), twins.first()).or(() -> obstacle(rules.second(), twins.second()));
+        return subscriptions.stream().flatMap(each -> obstacle(each).stream()).findFirst();
     }
 
-    private Optional<Problem> obstacle(String node, Control control) {
-        if (!control.isReady()) {
-            return Optional.of(new Problem("node " + node + " is not set up as a twin", "Start `gemel run`."));
-        }
-        for (String name : List.of(LOG_READER, rules.into(node).name())) {
-            AgentState agent = control.console().agent(name);
-            String title = name.equals(LOG_READER) ? "the log reader of " + node : name;
-            if (agent.paused()) {
-                return Optional.of(new Problem(title + " is paused", "Run `gemel resume " + name + "`."));
-            } else if (agent.blocked()) {
-                return Optional.of(new Problem(title + " is blocked", "`gemel status` shows why, and the remedy."));
-            } else if (!agent.alive()) {
-                return Optional.of(new Problem(title + " is not running", "Start `gemel run`."));
+    private Optional<Problem> obstacle(Subscription subscription) {
+        for (String node : List.of(subscription.publisher(), subscription.subscriber())) {
+            if (!nodes.to(node).isReady()) {
+                return Optional.of(new Problem(
+                        "node " + node + " is not set up" + (subscription.isOneWay() ? "" : " as a twin"),
+                        "Start `gemel run`."));
             }
+        }
+        String name = subscription.name();
+        Console publisher = nodes.to(subscription.publisher()).console();
+        Console subscriber = nodes.to(subscription.subscriber()).console();
+        if (publisher.standings().getOrDefault(name, NodeState.Standing.ACTIVE) != NodeState.Standing.ACTIVE) {
+            return Optional.of(new Problem(name + " is no longer served", "Run `gemel reinit " + name + "`."));
+        }
+        NodeState.Delivery delivery = subscriber.deliveries().get(name);
+        // An agent that copies holds no lock, and is worth waiting for.
+        boolean copying = delivery != null && delivery.copying();
+        return obstacle(publisher.agent(LOG_READER), "the log reader of " + subscription.publisher(), false)
+                .or(() -> obstacle(subscriber.agent(name), name, copying));
+    }
+
+    private static Optional<Problem> obstacle(AgentState agent, String title, boolean mayBeAbsent) {
+        if (agent.paused()) {
+            return Optional.of(new Problem(title + " is paused", "Run `gemel resume " + agent.name() + "`."));
+        } else if (agent.blocked()) {
+            return Optional.of(new Problem(title + " is blocked", "`gemel status` shows why, and the remedy."));
+        } else if (!agent.alive() && !mayBeAbsent) {
+            return Optional.of(new Problem(title + " is not running", "Start `gemel run`."));
         }
         return Optional.empty();
     }

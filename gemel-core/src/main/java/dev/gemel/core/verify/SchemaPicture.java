@@ -3,6 +3,7 @@ package dev.gemel.core.verify;
 import dev.gemel.core.engine.Inspector;
 import dev.gemel.core.engine.Inspector.Definition;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,16 @@ record SchemaPicture(Pair<String> nodes, Pair<Map<String, Definition>> objects) 
 
     static SchemaPicture take(Pair<Inspector> inspectors) {
         return new SchemaPicture(inspectors.map(Inspector::node), inspectors.mapAtOnce(Inspector::schema));
+    }
+
+    /** Leaves out what only the second node has, but for further columns of a table that both have. */
+    SchemaPicture withoutOwnObjectsOfSecond() {
+        Map<String, Definition> shared = new HashMap<>(objects.second());
+        shared.entrySet()
+                .removeIf(object -> !objects.first().containsKey(object.getKey())
+                        && !(object.getKey().startsWith("table column ")
+                                && objects.first().containsKey(object.getValue().parent())));
+        return new SchemaPicture(nodes, new Pair<>(objects.first(), shared));
     }
 
     /** A sentence for each object that differs. The parts of a missing object are not named again. */

@@ -2,30 +2,33 @@ package dev.gemel.core.verify;
 
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
-import dev.gemel.core.engine.Control;
+import dev.gemel.core.control.Connections;
+import dev.gemel.core.engine.ArticleInspector;
 import dev.gemel.core.engine.Inspector;
 import dev.gemel.core.engine.Mender;
 import dev.gemel.core.engine.Node;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
-import dev.gemel.core.topology.TwinRules;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Compares the twins' schemas and rows while both are being written. */
+/** Compares twins, or a subscriber with what is published to it, while they are being written. */
 public final class Verification {
     private static final int ATTEMPTS = 4;
     private static final Duration RETRY = Duration.ofMillis(300);
 
-    private final TwinRules rules;
+    private final Topology topology;
+    private final Subscription subscription;
     private final Pair<Node> nodes;
     private final Duration patience;
     private final Progress progress;
@@ -35,10 +38,17 @@ public final class Verification {
         void at(String subject, long rowsDone, long rowsEstimated);
     }
 
-    /** @param patience how long to wait, each time, for changes that are on their way */
-    public Verification(Topology topology, Duration patience, Progress progress) {
-        this.rules = topology.twins();
-        this.nodes = new Pair<>(rules.first(), rules.second()).map(topology::node);
+    /**
+     * Either of the twins' subscriptions stands for both.
+     *
+     * @param patience how long to wait, each time, for changes that are on their way
+     */
+    public Verification(Topology topology, Subscription subscription, Duration patience, Progress progress) {
+        this.topology = topology;
+        this.subscription = subscription.isOneWay()
+                ? subscription
+                : topology.twins().subscriptions().get(0);
+        this.nodes = new Pair<>(this.subscription.publisher(), this.subscription.subscriber()).map(topology::node);
         this.patience = patience;
         this.progress = progress;
     }
@@ -47,32 +57,44 @@ public final class Verification {
         return run(null);
     }
 
-    /** Also makes the other twin's differing rows like those of the named one. */
+    /** Also makes the other node's differing rows like those of the named one, which is a twin or the publisher. */
     public Findings repairFrom(String node) {
         return run(node);
     }
 
     private Findings run(@Nullable String source) {
-        try (Inspector first = nodes.first().openInspector();
-                Inspector second = nodes.second().openInspector();
-                Control firstControl = nodes.first().openControl();
-                Control secondControl = nodes.second().openControl()) {
-            Flow flow = new Flow(rules, new Pair<>(firstControl, secondControl), patience);
-            return new Run(new Pair<>(first, second), flow, source).findings();
+        List<Subscription> carriers = subscription.isOneWay()
+                ? List.of(subscription)
+                : topology.twins().subscriptions();
+        try (ArticleInspector first = nodes.first().openInspector();
+                ArticleInspector second = nodes.second().openInspector();
+                Connections controls = new Connections(topology, carriers)) {
+            Pair<Inspector> inspectors = new Pair<>(first, second);
+            Scope scope = subscription.isOneWay()
+                    ? new PublishedScope(
+                            topology,
+                            subscription,
+                            new Pair<>(first, second),
+                            controls.to(second.node()).catalog())
+                    : new TwinScope(topology.twins(), nodes, inspectors);
+            return new Run(inspectors, scope, new Flow(carriers, controls, patience), source).findings();
         }
     }
 
     private final class Run {
-        private final Pair<Inspector> twins;
+        private final Pair<Inspector> inspectors;
+        private final Scope scope;
         private final Flow flow;
         private final @Nullable String source;
         private final List<Findings.TableFindings> tables = new ArrayList<>();
         private final List<Problem> unchecked = new ArrayList<>();
+        private final Set<TableName> misshapen = new LinkedHashSet<>();
         private long tablesCompared;
         private long rowsCompared;
 
-        Run(Pair<Inspector> twins, Flow flow, @Nullable String source) {
-            this.twins = twins;
+        Run(Pair<Inspector> inspectors, Scope scope, Flow flow, @Nullable String source) {
+            this.scope = scope;
+            this.inspectors = inspectors;
             this.flow = flow;
             this.source = source;
         }
@@ -82,12 +104,12 @@ public final class Verification {
             if (source != null) {
                 requireFlow();
             }
-            Map<TableName, Long> sizes = new LinkedHashMap<>(twins.first().tables());
-            sizes.keySet().removeIf(rules::excludes);
+            Map<TableName, Long> sizes = scope.tables();
             long estimate = sizes.values().stream().mapToLong(rows -> rows + 1).sum();
 
             progress.at("schema", 0, estimate);
-            List<String> schema = attempt("the schema", this::schema).orElse(List.of());
+            List<String> schema =
+                    attempt("the schema", () -> scope.schemaDifferences(flow)).orElse(List.of());
             long done = 0;
             for (Map.Entry<TableName, Long> table : sizes.entrySet()) {
                 progress.at(table.getKey().toString(), done, estimate);
@@ -97,38 +119,42 @@ public final class Verification {
                 done += table.getValue() + 1;
             }
             progress.at("constraints", done, estimate);
-            List<Findings.Broken> violations =
-                    attempt("the constraints", this::violations).orElse(List.of());
-            return new Findings(tablesCompared, rowsCompared, schema, tables, violations, unchecked, flow.stall());
-        }
-
-        private List<String> schema() {
-            return SchemaPicture.lastingDifferences(twins, flow)
-                    // Objects that keep changing are DDL on its way, unless nothing is on its way.
-                    .orElseGet(() -> flow.stall() == null
-                            ? List.of()
-                            : Comparison.schemaDifferences(twins.first(), twins.second()));
+            List<Findings.Broken> violations = scope.checksConstraints()
+                    ? attempt("the constraints", this::violations).orElse(List.of())
+                    : List.of();
+            return new Findings(
+                    tablesCompared,
+                    rowsCompared,
+                    schema,
+                    tables,
+                    List.copyOf(misshapen),
+                    violations,
+                    unchecked,
+                    flow.stall());
         }
 
         private Optional<Findings.TableFindings> rows(TableName name, boolean schemaDiffers) {
-            Optional<Table> layout = Comparison.sharedLayout(twins, name);
+            Optional<Table> layout = scope.layout(name);
             if (layout.isEmpty() && flow.pass()) {
-                layout = Comparison.sharedLayout(twins, name);
+                layout = scope.layout(name);
             }
             if (layout.isEmpty()) {
-                if (twins.both().stream().anyMatch(twin -> twin.table(name).isEmpty())) {
+                if (schemaDiffers && inspectors.first().table(name).isPresent()) {
+                    misshapen.add(name);
+                }
+                if (inspectors.both().stream().anyMatch(node -> node.table(name).isEmpty())) {
                     return Optional.empty();
                 }
                 throw new GemelException(
                         schemaDiffers ? GemelException.Kind.REFUSED : GemelException.Kind.BUSY,
-                        "its columns or its key differ between the twins",
+                        "its columns or its key differ between the nodes",
                         "Make the table's definition alike on both, and verify again.");
             }
             Table table = layout.get();
-            TableCheck check = new TableCheck(twins, table, flow, source == null ? null : seen -> repair(table, seen));
-            long rows = Comparison.differingKeys(twins.first(), twins.second(), table, check::examine);
-            if (check.findings().isPresent()
-                    && !Comparison.sharedLayout(twins, name).equals(layout)) {
+            TableCheck check =
+                    new TableCheck(inspectors, table, flow, source == null ? null : seen -> repair(table, seen));
+            long rows = Comparison.differingKeys(inspectors.first(), inspectors.second(), table, check::examine);
+            if (check.findings().isPresent() && !scope.layout(name).equals(layout)) {
                 throw new GemelException(GemelException.Kind.BUSY, "it was altered meanwhile", "Verify again.");
             }
             tablesCompared++;
@@ -138,8 +164,8 @@ public final class Verification {
 
         private void repair(Table table, List<Sighting> different) {
             requireFlow();
-            boolean fromFirst = rules.first().equals(source);
-            try (Mender mender = (fromFirst ? nodes.second() : nodes.first()).openMender()) {
+            boolean fromFirst = nodes.first().name().equals(source);
+            try (Mender mender = scope.openMender(fromFirst)) {
                 mender.repair(
                         table,
                         different.stream().map(seen -> seen.repair(fromFirst)).toList(),
@@ -159,9 +185,9 @@ public final class Verification {
         }
 
         private List<Findings.Broken> brokenNow() {
-            return twins
-                    .mapAtOnce(twin -> twin.violations().stream()
-                            .map(each -> new Findings.Broken(twin.node(), each))
+            return inspectors
+                    .mapAtOnce(node -> node.violations().stream()
+                            .map(each -> new Findings.Broken(node.node(), each))
                             .toList())
                     .both()
                     .stream()

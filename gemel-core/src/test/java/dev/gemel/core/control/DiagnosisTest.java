@@ -23,12 +23,13 @@ class DiagnosisTest {
     private static final Sighting FINE = node(A, true, null, WELL);
 
     private static Sighting node(UUID id, boolean ready, Problem gap, AgentState agents) {
-        NodeState.Delivery delivery = new NodeState.Delivery(A, Position.NONE, 0, Instant.EPOCH);
+        NodeState.Delivery delivery = new NodeState.Delivery(A, Position.NONE, 0, Instant.EPOCH, Position.NONE, false);
         NodeState state = new NodeState(
                 id,
                 ready,
                 new NodeState.Feed(0, 0, gap),
                 Map.of("a-to-b", delivery),
+                Map.of(),
                 List.of(),
                 List.of(),
                 List.of(),

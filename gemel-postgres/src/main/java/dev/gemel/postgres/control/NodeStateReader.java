@@ -12,6 +12,7 @@ import dev.gemel.postgres.connect.Sql;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -26,18 +27,19 @@ final class NodeStateReader {
     }
 
     Optional<NodeState> read(List<AgentState> agents) {
-        return session.first("SELECT id, state = 'ready' FROM gemel.node", row -> {
+        return session.first("SELECT * FROM gemel.console_node()", row -> {
             boolean ready = row.getBoolean(2);
             return new NodeState(
                     row.getObject(1, UUID.class),
                     ready,
                     ready ? feed().orElse(null) : null,
                     deliveries(),
+                    standings(),
                     agents,
                     ready ? problems() : List.of(),
                     skipped(),
-                    session.number("SELECT count(*) FROM gemel.conflict"),
-                    session.number("SELECT count(*) FROM gemel.recheck"));
+                    row.getLong(3),
+                    row.getLong(4));
         });
     }
 
@@ -49,30 +51,42 @@ final class NodeStateReader {
                     : new Problem(
                             "node " + session.node() + ": the replication slot " + row.getString("name") + " " + damage
                                     + ", so changes are lost",
-                            "Copy one twin over the other with `gemel reinit SUBSCRIPTION`.");
+                            "Make a new copy with `gemel reinit SUBSCRIPTION`: of one twin, and for each subscriber.");
             return new Feed(row.getLong("retained"), row.getLong("unreleased"), gap);
         });
     }
 
-    private Map<String, Delivery> deliveries() {
+    Map<String, NodeState.Standing> standings() {
         return session
                 .query(
-                        "SELECT name, publisher_id, position, delivered_own, applied_at FROM gemel.subscription",
+                        "SELECT * FROM gemel.console_subscribers()",
+                        row -> Map.entry(
+                                row.getString(1),
+                                NodeState.Standing.valueOf(row.getString(2).toUpperCase(Locale.ROOT))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    Map<String, Delivery> deliveries() {
+        return session
+                .query(
+                        "SELECT * FROM gemel.console_deliveries()",
                         row -> Map.entry(
                                 row.getString(1),
                                 new Delivery(
                                         row.getObject(2, UUID.class),
                                         new Position(row.getLong(3)),
                                         row.getLong(4),
-                                        row.getObject(5, OffsetDateTime.class).toInstant())))
+                                        row.getObject(5, OffsetDateTime.class).toInstant(),
+                                        new Position(row.getLong(6)),
+                                        row.getBoolean(7))))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private List<Problem> problems() {
         List<Problem> problems = new ArrayList<>(session.query(
-                "(SELECT problem, remedy FROM gemel.alert ORDER BY since) UNION ALL SELECT * FROM gemel.defects()",
-                row -> new Problem(row.getString(1), row.getString(2))));
+                "SELECT * FROM gemel.console_problems()", row -> new Problem(row.getString(1), row.getString(2))));
         if (session.is("SELECT pg_is_in_recovery()")) {
             problems.add(new Problem(
                     "node " + session.node() + ": the server is a standby, and takes no writes",
@@ -83,7 +97,7 @@ final class NodeStateReader {
 
     private List<Skipped> skipped() {
         return session.query(
-                "SELECT subscription, problem, skipped_by, skipped_at FROM gemel.skipped ORDER BY skipped_at",
+                "SELECT * FROM gemel.console_skipped() ORDER BY skipped_at",
                 row -> new Skipped(
                         row.getString(1),
                         row.getString(2),

@@ -8,9 +8,10 @@ import dev.gemel.core.error.Problem;
 import dev.gemel.postgres.connect.Locks;
 import dev.gemel.postgres.connect.Session;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** Reads agents' reports from, and writes their orders to, {@code gemel.agent}. */
+/** Reads reports and gives orders through the functions of {@code console.sql}, which hold a login to its access. */
 final class PostgresConsole implements Console {
     private final Session session;
 
@@ -32,7 +33,7 @@ final class PostgresConsole implements Console {
 
     @Override
     public List<AgentState> agents() {
-        return session.query("SELECT name FROM gemel.agent ORDER BY name", row -> row.getString(1)).stream()
+        return session.query("SELECT name FROM gemel.console_agents() ORDER BY name", row -> row.getString(1)).stream()
                 .map(this::agent)
                 .toList();
     }
@@ -41,7 +42,7 @@ final class PostgresConsole implements Console {
     public AgentState agent(String name) {
         boolean alive = Locks.isHeld(session, name);
         return session.first(
-                        "SELECT paused, blocked, problem, coalesce(remedy, '') FROM gemel.agent WHERE name = ?",
+                        "SELECT paused, blocked, problem, remedy FROM gemel.console_agents() WHERE name = ?",
                         row -> new AgentState(
                                 name,
                                 alive,
@@ -60,28 +61,28 @@ final class PostgresConsole implements Console {
     }
 
     @Override
+    public Map<String, NodeState.Delivery> deliveries() {
+        return new NodeStateReader(session).deliveries();
+    }
+
+    @Override
+    public Map<String, NodeState.Standing> standings() {
+        return new NodeStateReader(session).standings();
+    }
+
+    @Override
     public void pause(String agent) {
-        session.update(
-                "INSERT INTO gemel.agent (name, paused) VALUES (?, true) ON CONFLICT (name) DO UPDATE SET paused = true",
-                agent);
+        session.update("SELECT gemel.console_pause(?)", agent);
     }
 
     @Override
     public void resume(String agent) {
-        session.update("UPDATE gemel.agent SET paused = false, blocked = false WHERE name = ?", agent);
+        session.update("SELECT gemel.console_resume(?)", agent);
     }
 
     @Override
     public Optional<String> skip(String subscription) {
-        return session.first("""
-                WITH unblocked AS (
-                    UPDATE gemel.agent SET blocked = false
-                    WHERE name = ? AND blocked AND at_position IS NOT NULL AND at_ordinal IS NOT NULL
-                    RETURNING name, at_position, at_ordinal, coalesce(problem, '') AS problem),
-                recorded AS (
-                    INSERT INTO gemel.skipped (subscription, position, ordinal, problem)
-                    SELECT * FROM unblocked ON CONFLICT DO NOTHING)
-                SELECT problem FROM unblocked""", row -> row.getString(1), subscription);
+        return session.first("SELECT * FROM gemel.console_skip(?)", row -> row.getString(1), subscription);
     }
 
     @Override

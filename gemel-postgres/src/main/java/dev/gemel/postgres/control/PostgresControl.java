@@ -1,5 +1,6 @@
 package dev.gemel.postgres.control;
 
+import dev.gemel.core.engine.Catalog;
 import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
 import dev.gemel.postgres.connect.Connector;
@@ -26,19 +27,24 @@ public final class PostgresControl implements Control {
 
     @Override
     public boolean isReady() {
-        return PostgresConsole.isInstalled(session) && session.is("SELECT state = 'ready' FROM gemel.node");
+        return PostgresConsole.isInstalled(session) && session.is("SELECT gemel.console_is_ready()");
     }
 
     @Override
     public UUID sendToken() {
         UUID token = UUID.randomUUID();
-        session.update("INSERT INTO gemel.event VALUES ('token', ?)", token.toString());
+        session.update("SELECT gemel.console_send_token(?)", token);
         return token;
     }
 
     @Override
     public boolean hasToken(UUID token) {
-        return session.is("SELECT true FROM gemel.token WHERE id = ?", token);
+        return session.is("SELECT gemel.console_has_token(?)", token);
+    }
+
+    @Override
+    public Catalog catalog() {
+        return new PostgresCatalog(session);
     }
 
     @Override

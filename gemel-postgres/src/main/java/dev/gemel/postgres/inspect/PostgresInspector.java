@@ -3,13 +3,15 @@ package dev.gemel.postgres.inspect;
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
-import dev.gemel.core.engine.Inspector;
+import dev.gemel.core.engine.ArticleInspector;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +23,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one PostgreSQL database for comparison, whether Gemel is installed in it or not. */
-public final class PostgresInspector implements Inspector {
+public final class PostgresInspector implements ArticleInspector {
     private static final Holding NO_ROW = new Holding("", "");
 
     /** What a query gets when its table, column or type went away after the catalog was read. */
     private static final Set<String> OVERTAKEN = Set.of("42P01", "42703", "42704", "42846", "3F000", "XX000");
 
     private final Session session;
+    private final Map<TableName, String> filters = new HashMap<>();
     private @Nullable String asUtf8;
 
     public PostgresInspector(Connector connector) {
@@ -94,7 +97,7 @@ public final class PostgresInspector implements Inspector {
     @Override
     public KeyCursor keys(Table table, Slice slice) {
         StoredTable stored = stored(table);
-        return new FetchingCursor(session, new RowQueries(stored, table, asUtf8()).keys(slice), stored.relid());
+        return new FetchingCursor(session, queries(stored, table).keys(slice), stored.relid());
     }
 
     @Override
@@ -107,9 +110,44 @@ public final class PostgresInspector implements Inspector {
         return despiteDdl(new ViolationFinder(session)::find);
     }
 
+    @Override
+    public Map<TableName, List<TableName>> ancestors() {
+        Map<TableName, List<TableName>> ancestors = new HashMap<>();
+        session.query(
+                        Sql.resource(PostgresInspector.class, "ancestors.sql"),
+                        row -> Map.entry(
+                                new TableName(row.getString(1), row.getString(2)),
+                                new TableName(row.getString(3), row.getString(4))))
+                .forEach(pair -> ancestors
+                        .computeIfAbsent(pair.getKey(), _table -> new ArrayList<>())
+                        .add(pair.getValue()));
+        return ancestors;
+    }
+
+    @Override
+    public Map<String, String> columnTypes(TableName table) {
+        return session
+                .query(
+                        Sql.resource(PostgresInspector.class, "column-types.sql"),
+                        row -> Map.entry(row.getString(1), SchemaReader.plain(row.getString(2))),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public void restrict(TableName table, @Nullable String where) {
+        filters.compute(table, (_table, _before) -> where);
+    }
+
+    private RowQueries queries(StoredTable stored, Table table) {
+        return new RowQueries(stored, table, asUtf8(), filters.get(table.name()));
+    }
+
     private List<List<String>> read(Table table, Function<RowQueries, String> query) {
         StoredTable stored = stored(table);
-        String sql = query.apply(new RowQueries(stored, table, asUtf8()));
+        String sql = query.apply(queries(stored, table));
         return despiteDdl(() -> {
             try (Reading reading = new Reading(session)) {
                 return reading.rows(reading.confined(sql, List.of(stored.relid())));

@@ -20,12 +20,16 @@ final class RowQueries {
     private final StoredTable stored;
     private final Table table;
     private final String asUtf8;
+    private final String source;
 
     /** {@code asUtf8} is a format that gives a text's UTF-8 bytes, so that nodes of different encodings agree. */
-    RowQueries(StoredTable stored, Table table, String asUtf8) {
+    RowQueries(StoredTable stored, Table table, String asUtf8, @Nullable String filter) {
         this.stored = stored;
         this.table = table;
         this.asUtf8 = asUtf8;
+        String all = "ONLY " + Sql.name(table.name());
+        // The line break ends a comment that the filter may close with.
+        source = filter == null ? all : "(SELECT *, xmin, ctid FROM " + all + " WHERE (" + filter + "\n))";
     }
 
     /** Each key's number from 1, its digest and its version, for the keys that have rows. */
@@ -45,7 +49,7 @@ final class RowQueries {
         }
         return """
                 SELECT ARRAY[k.n::text, %s, string_agg(t.xmin::text || t.ctid::text, ',' ORDER BY t.ctid)]
-                FROM ROWS FROM (%s) k(%s) JOIN ONLY %s t ON %s GROUP BY k.n""".formatted(digest(), arrays, names, Sql.name(table.name()), match());
+                FROM ROWS FROM (%s) k(%s) JOIN %s t ON %s GROUP BY k.n""".formatted(digest(), arrays, names, source, match());
     }
 
     /** Each bucket's number, its count of rows and its digest. */
@@ -104,7 +108,7 @@ final class RowQueries {
     }
 
     private String rowsOf(Slice slice) {
-        String all = "ONLY " + Sql.name(table.name()) + " t";
+        String all = source + " t";
         return slice.bits() == 0
                 ? all
                 : all + " WHERE " + lowBits(slice.bits()) + " = ANY ('"

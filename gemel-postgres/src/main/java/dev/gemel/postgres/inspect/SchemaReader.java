@@ -65,7 +65,7 @@ final class SchemaReader {
     }
 
     /** Each version has new keywords, which it quotes as names and leaves unqualified as types. */
-    private static String plain(String sql) {
+    static String plain(String sql) {
         return SIMPLE_QUOTED_NAME.matcher(sql).replaceAll("$1").replace("pg_catalog.", "");
     }
 }

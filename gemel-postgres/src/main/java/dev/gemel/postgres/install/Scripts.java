@@ -31,6 +31,8 @@ public final class Scripts {
             "described.sql",
             "capture.sql",
             "checkup.sql",
+            "catalog.sql",
+            "console.sql",
             "rights.sql");
 
     private Scripts() {}

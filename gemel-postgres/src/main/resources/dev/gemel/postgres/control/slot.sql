@@ -1,6 +1,6 @@
 -- The slot as of now is compared with a note from the statement's start, and the log reader may move both in
 -- between. A slot that is in use is therefore left to the log reader, which checks it when it connects.
-SELECT gemel.slot_name() AS name,
+SELECT note.slot AS name,
        coalesce(greatest(wal.written - slot.restart_lsn, 0), 0)::bigint AS retained,
        coalesce(greatest(wal.written - slot.confirmed_flush_lsn, 0), 0)::bigint AS unreleased,
        CASE
@@ -10,6 +10,6 @@ SELECT gemel.slot_name() AS name,
            WHEN NOT slot.active AND slot.confirmed_flush_lsn - '0/0'::pg_lsn > note.released_to
                THEN 'was recreated or advanced by someone else'
        END AS damage
-FROM gemel.log_reader note
+FROM gemel.console_feed() note
 CROSS JOIN (SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END) wal (written)
-LEFT JOIN pg_replication_slots slot ON slot.slot_name = gemel.slot_name()
+LEFT JOIN pg_replication_slots slot ON slot.slot_name = note.slot

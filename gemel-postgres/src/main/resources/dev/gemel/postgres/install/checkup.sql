@@ -71,6 +71,11 @@ END $$;
 CREATE FUNCTION gemel.defects() RETURNS TABLE (problem text, remedy text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 BEGIN
+    -- A node that only subscribes captures nothing.
+    IF EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL) AND NOT EXISTS (SELECT FROM gemel.log_reader) THEN
+        RETURN;
+    END IF;
+
     RETURN QUERY
     SELECT format('event trigger %I is %s, so schema changes do not replicate', name,
                   CASE WHEN t.oid IS NULL THEN 'missing' ELSE 'not always enabled' END),

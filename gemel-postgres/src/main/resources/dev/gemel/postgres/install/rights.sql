@@ -1,8 +1,18 @@
 -- Runs after all other scripts. Default privileges may have given Gemel's objects to other roles.
+
+-- Those from whom to revoke an object that is made in the schema, now or later, as a list for REVOKE.
+CREATE FUNCTION gemel.default_grantees() RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT concat_ws(', ', 'PUBLIC', string_agg(DISTINCT a.grantee::regrole::text, ', '))
+    FROM pg_default_acl d, aclexplode(d.defaclacl) a
+    WHERE pg_get_userbyid(d.defaclrole) = current_user AND a.grantee NOT IN (0, d.defaclrole)
+$$;
+
 DO $$
 DECLARE
     grantee text;
     keyless regclass;
+    own_type regtype;
+    open_routine regprocedure;
 BEGIN
     FOR grantee IN
         SELECT DISTINCT a.grantee::regrole::text
@@ -16,6 +26,18 @@ BEGIN
         EXECUTE format('REVOKE ALL ON SCHEMA gemel FROM %1$s; REVOKE ALL ON ALL TABLES IN SCHEMA gemel FROM %1$s;
                         REVOKE ALL ON ALL SEQUENCES IN SCHEMA gemel FROM %1$s;
                         REVOKE ALL ON ALL ROUTINES IN SCHEMA gemel FROM %1$s', grantee);
+    END LOOP;
+    -- Any login may enter the schema, for the sake of what checks the access lists itself, and of nothing else.
+    GRANT USAGE ON SCHEMA gemel TO PUBLIC;
+    GRANT SELECT ON gemel.publications, gemel.articles, gemel.subscriptions, gemel.access_list TO PUBLIC;
+    FOR open_routine IN
+        SELECT oid FROM pg_proc
+        WHERE pronamespace = 'gemel'::regnamespace AND (proname = 'may_access' OR starts_with(proname, 'console_'))
+    LOOP
+        EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', open_routine);
+    END LOOP;
+    FOR own_type IN SELECT oid FROM pg_type WHERE typnamespace = 'gemel'::regnamespace AND typelem = 0 LOOP
+        EXECUTE format('REVOKE ALL ON TYPE %s FROM %s', own_type, gemel.default_grantees());
     END LOOP;
     -- Another tool's publication FOR ALL TABLES would otherwise keep Gemel from deleting its own rows.
     FOR keyless IN
@@ -33,6 +55,6 @@ BEGIN
     END IF;
     RETURN NULL;
 END $$;
-REVOKE ALL ON FUNCTION gemel.refuse_forgery() FROM PUBLIC;
+DO $$ BEGIN EXECUTE 'REVOKE ALL ON FUNCTION gemel.refuse_forgery() FROM ' || gemel.default_grantees(); END $$;
 CREATE TRIGGER gemel_forgery BEFORE INSERT ON gemel.event EXECUTE FUNCTION gemel.refuse_forgery();
 ALTER TABLE gemel.event ENABLE ALWAYS TRIGGER gemel_forgery;

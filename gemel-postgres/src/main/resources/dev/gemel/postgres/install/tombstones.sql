@@ -46,7 +46,7 @@ BEGIN
                    function, settings, format(
                        'BEGIN INSERT INTO gemel.tombstone (relid, key) VALUES (TG_RELID, ARRAY[%s]); RETURN NULL; END',
                        cells)),
-            format('REVOKE ALL ON FUNCTION gemel.%I() FROM PUBLIC', function));
+            format('REVOKE ALL ON FUNCTION gemel.%I() FROM %s', function, gemel.default_grantees()));
     EXCEPTION WHEN duplicate_function OR unique_violation THEN
         NULL; -- Another transaction committed it a moment ago.
     END;

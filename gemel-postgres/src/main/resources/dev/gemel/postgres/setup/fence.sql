@@ -37,6 +37,13 @@ BEGIN
     PERFORM gemel.fence_check();
 END $$;
 
+DO $$
+BEGIN
+    EXECUTE format('REVOKE ALL ON gemel.first_copy FROM %1$s;
+                    REVOKE ALL ON FUNCTION gemel.fence_check, gemel.fence_rows, gemel.fence_ddl FROM %1$s',
+                   gemel.default_grantees());
+END $$;
+
 DROP EVENT TRIGGER IF EXISTS gemel_fence;
 CREATE EVENT TRIGGER gemel_fence ON ddl_command_start EXECUTE FUNCTION gemel.fence_ddl();
 ALTER EVENT TRIGGER gemel_fence ENABLE ALWAYS;
