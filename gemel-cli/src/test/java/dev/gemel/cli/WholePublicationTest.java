@@ -46,7 +46,7 @@ class WholePublicationTest {
             assertThat(unasked.out())
                     .contains("overwrites 1 table", "public.item")
                     .doesNotContain("public.sale");
-            succeed(rig, "reinit", "to-hub", "--article", "public.item", "--yes");
+            rig.succeed("reinit", "to-hub", "--article", "public.item", "--yes");
             rig.assertSame("shop", "leaf", "TABLE item");
 
             rig.stop();
@@ -55,7 +55,7 @@ class WholePublicationTest {
                             shop.value("SELECT active FROM pg_replication_slots WHERE slot_name = gemel.slot_name()"))
                     .isEqualTo("f"));
             shop.execute("SELECT pg_drop_replication_slot(gemel.slot_name())");
-            assertThat(succeed(rig, "reinit", "to-hub", "--yes")).contains("The log of shop is lost");
+            assertThat(rig.succeed("reinit", "to-hub", "--yes")).contains("The log of shop is lost");
             assertThat(rig.rows("hub", "TABLE item")).isEqualTo(rig.rows("shop", "TABLE item"));
             rig.start();
             shop.execute("INSERT INTO sale VALUES (1, 77)");
@@ -63,7 +63,7 @@ class WholePublicationTest {
 
             assertThat(rig.gemel("remove", "--yes").err()).contains("Gemel is running");
             rig.stop();
-            succeed(rig, "remove", "--yes");
+            rig.succeed("remove", "--yes");
             assertThat(rig.rows("leaf", "TABLE total")).isEqualTo(rig.rows("shop", "TABLE total"));
             for (String node : List.of("shop", "hub", "leaf")) {
                 assertThat(rig.node(node).value("""
@@ -71,13 +71,5 @@ class WholePublicationTest {
                              + (SELECT count(*) FROM pg_replication_slots WHERE database = current_database())""")).isEqualTo("0");
             }
         }
-    }
-
-    private static String succeed(Publications rig, String... arguments) {
-        Outcome outcome = rig.gemel(arguments);
-        assertThat(outcome.exitCode())
-                .withFailMessage(outcome.out() + outcome.err() + rig.log())
-                .isZero();
-        return outcome.out();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gemel.testkit.Database;
+import dev.gemel.testkit.Outcome;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -121,6 +122,15 @@ public final class Publications extends Rig {
         StringBuilder text = new StringBuilder(yaml).append("\nnodes:\n");
         nodes.forEach((name, node) -> text.append("  " + name + ": " + urls.getOrDefault(name, url(node)) + "\n"));
         write(file, text + "monitor:\n  listen: 127.0.0.1:" + monitorPort() + "\n");
+    }
+
+    /** Runs a command that must succeed, and returns what it printed. */
+    public String succeed(String... arguments) {
+        Outcome outcome = gemel(arguments);
+        assertThat(outcome.exitCode())
+                .withFailMessage(() -> outcome.out() + outcome.err() + logTail())
+                .isZero();
+        return outcome.out();
     }
 
     public void restart() {

@@ -7,7 +7,6 @@ import dev.gemel.core.engine.Examiner;
 import dev.gemel.core.engine.Receiver;
 import dev.gemel.core.engine.Snapshot;
 import dev.gemel.core.engine.Subscribing;
-import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.store.LogHead;
@@ -18,10 +17,11 @@ import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Locks;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.install.Scripts;
+import dev.gemel.postgres.snapshot.ArticleCopy;
+import dev.gemel.postgres.snapshot.CopyRecord;
 import dev.gemel.postgres.snapshot.DatabaseCopy;
 import dev.gemel.postgres.snapshot.ExportedSnapshot;
 import dev.gemel.postgres.snapshot.FirstCopy;
-import dev.gemel.postgres.snapshot.Ledger;
 import dev.gemel.postgres.snapshot.TableCopy;
 import dev.gemel.postgres.snapshot.UserObjects;
 import java.util.ArrayList;
@@ -34,14 +34,14 @@ final class PostgresSubscribing implements Subscribing {
     private final Session session;
     private final Subscription subscription;
     private final Publication publication;
-    private final Ledger ledger;
+    private final CopyRecord record;
 
     PostgresSubscribing(Connector connector, Session session, Subscription subscription) {
         this.connector = connector;
         this.session = session;
         this.subscription = subscription;
         this.publication = requireNonNull(subscription.publication());
-        this.ledger = new Ledger(session, subscription);
+        this.record = new CopyRecord(session, subscription);
     }
 
     private boolean isInstalled() {
@@ -50,7 +50,7 @@ final class PostgresSubscribing implements Subscribing {
 
     @Override
     public State state() {
-        return isInstalled() ? ledger.state() : State.NEW;
+        return isInstalled() ? record.state() : State.NEW;
     }
 
     @Override
@@ -78,14 +78,15 @@ final class PostgresSubscribing implements Subscribing {
         return !isInstalled()
                 ? Set.of()
                 : Set.copyOf(session.query(
-                        "SELECT schema, name FROM gemel.subscribed_table WHERE subscription = ANY (?::text[]) UNION TABLE gemel.released_table",
+                        "SELECT schema, name FROM gemel.subscribed_table WHERE subscription = ANY (?::text[]) "
+                                + " UNION SELECT nspname, relname FROM gemel.released_table JOIN pg_class c ON c.oid = relid JOIN pg_namespace n ON n.oid = relnamespace",
                         row -> new TableName(row.getString(1), row.getString(2)),
                         subscriptions.stream().map(Subscription::name).toList()));
     }
 
     @Override
     public void order(List<TableName> tables) {
-        ledger.order(tables, tables.isEmpty());
+        record.order(tables, tables.isEmpty());
         session.update(
                 "UPDATE gemel.agent SET blocked = false, paused = paused AND ? WHERE name = ?",
                 !tables.isEmpty(),
@@ -95,7 +96,7 @@ final class PostgresSubscribing implements Subscribing {
     @Override
     public void drop() {
         if (isInstalled()) {
-            ledger.drop();
+            record.drop();
         }
     }
 
@@ -111,7 +112,7 @@ final class PostgresSubscribing implements Subscribing {
                 "SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity"
                         + " WHERE datname = current_database() AND usename = session_user AND application_name = ('gemel ' || ?)::name",
                 purpose());
-        ledger.begin(stored, publication.isWhole());
+        record.begin(stored, publication.isWhole());
     }
 
     private String purpose() {
@@ -120,7 +121,7 @@ final class PostgresSubscribing implements Subscribing {
 
     @Override
     public void abandon() {
-        ledger.order(List.of(), false);
+        record.order(List.of(), false);
     }
 
     @Override
@@ -130,19 +131,18 @@ final class PostgresSubscribing implements Subscribing {
 
     @Override
     public void keepSchema(Snapshot source, Terms terms) {
-        ledger.keepSchema(terms, TableCopy.replicated((ExportedSnapshot) source));
+        record.keepSchema(terms, TableCopy.replicated((ExportedSnapshot) source));
     }
 
     @Override
     public void copy(Snapshot source, Terms terms, Runnable catchUp, boolean holdSchema, CopyProgress progress) {
         ExportedSnapshot snapshot = (ExportedSnapshot) source;
         new NodeRecord(session).quiet();
-        Terms given = ledger.state().given();
+        Terms given = record.state().given();
         try (TableCopy copy = new TableCopy(snapshot, this::openWriter, subscription, holdSchema, progress)) {
             copy.attempt(() -> {
                 if (!publication.isWhole()) {
-                    throw new GemelException(
-                            GemelException.Kind.REFUSED, "articles cannot be copied", "Publish the whole database.");
+                    new ArticleCopy(copy, subscription, catchUp).run(!terms.equals(given));
                 } else if (given != null) {
                     new DatabaseCopy(copy, catchUp).rows(given.equals(terms) ? List.of() : given.exclude());
                 } else {
@@ -151,7 +151,7 @@ final class PostgresSubscribing implements Subscribing {
             });
         }
         new Fence(session).lift();
-        ledger.finish(terms);
+        record.finish(terms);
     }
 
     /** The fence keeps users from making what a new start would drop. */
@@ -160,7 +160,7 @@ final class PostgresSubscribing implements Subscribing {
         if (!fence.isRaised()) {
             new Patience(session).inTransaction("begin the copy", () -> {
                 fence.raise(Receiver.Order.EVERYTHING);
-                ledger.allowOverwriting();
+                record.allowOverwriting();
             });
         }
         copy.everything(() -> UserObjects.drop(session, fence.kept()), () -> {

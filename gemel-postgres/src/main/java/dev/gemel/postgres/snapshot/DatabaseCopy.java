@@ -20,13 +20,13 @@ import java.util.stream.Stream;
 public final class DatabaseCopy {
     private final TableCopy copy;
     private final Session source;
-    private final Ledger ledger;
+    private final CopyRecord record;
     private final Runnable catchUp;
 
     public DatabaseCopy(TableCopy copy, Runnable catchUp) {
         this.copy = copy;
         this.source = copy.source.session();
-        this.ledger = copy.ledger;
+        this.record = copy.record;
         this.catchUp = catchUp;
     }
 
@@ -51,9 +51,9 @@ public final class DatabaseCopy {
                                 .flatMap(entry -> entry.sentences().stream())
                                 .map(DumpEntry.Sentence::text))
                 .collect(joining("\n")));
-        boolean resumed = ledger.hasSchema(digest);
+        boolean resumed = record.hasSchema(digest);
         if (!resumed) {
-            ledger.discardSchema();
+            record.discardSchema();
             wipe.run();
         }
         SchemaRestore restore = new SchemaRestore(source, copy.session);
@@ -61,13 +61,13 @@ public final class DatabaseCopy {
         restore.prepare(dump.all());
         if (!resumed) {
             restore.apply(dump.groundwork(), unused -> {});
-            ledger.noteSchema(digest, names);
+            record.noteSchema(digest, names);
         }
-        restore.journalTo((writer, sentence) -> ledger.noteStep(writer, digest(sentence.text())));
+        restore.journalTo((writer, sentence) -> record.noteStep(writer, digest(sentence.text())));
 
         // Changes find their rows by key, so the finished tables need their indexes first.
         Set<String> finished =
-                Set.copyOf(ledger.tables(true).stream().map(Sql::name).toList());
+                Set.copyOf(record.tables(true).stream().map(Sql::name).toList());
         copy.finishing.buildIndexes(
                 undone(dump.fittings()).stream()
                         .filter(entry ->
@@ -75,7 +75,7 @@ public final class DatabaseCopy {
                         .toList(),
                 restore);
         catchUp.run();
-        Set<TableName> awaited = ledger.tables(false);
+        Set<TableName> awaited = record.tables(false);
         copy.fill(
                 tables.stream().filter(table -> awaited.contains(table.name())).toList(), (writer, table) -> {});
         copy.copySequences(any -> true);
@@ -93,14 +93,14 @@ public final class DatabaseCopy {
     /** Copies the rows of the tables that are not live, and of those that the publisher used to keep local. */
     public void rows(List<String> excludedBefore) {
         List<TableName> names = TableCopy.replicated(copy.source);
-        ledger.expect(
+        record.expect(
                 names.stream()
                         .filter(name ->
                                 excludedBefore.stream().anyMatch(pattern -> Patterns.matches(pattern, name.toString())))
                         .toList(),
                 Article.EVERYTHING);
         catchUp.run();
-        Set<TableName> awaited = ledger.tables(false);
+        Set<TableName> awaited = record.tables(false);
         List<SourceTable> tables =
                 copy.read(names.stream().filter(awaited::contains).toList());
         copy.hold(tables);
@@ -113,7 +113,7 @@ public final class DatabaseCopy {
     }
 
     private List<DumpEntry> undone(List<DumpEntry> entries) {
-        Set<String> done = ledger.steps();
+        Set<String> done = record.steps();
         return entries.stream()
                 .map(entry -> entry.part(
                         (int) entry.sentences().stream()

@@ -55,8 +55,15 @@ public final class ExportedSnapshot implements Snapshot {
 
     /** Begins a transaction that sees this snapshot. */
     void enter(Session session) {
+        enter(session, false);
+    }
+
+    /** Acting as another role takes a temporary function, and so a transaction that may write. */
+    void enter(Session session, boolean asOthers) {
         enter(session, name);
-        session.execute("SET TRANSACTION READ ONLY");
+        if (!asOthers) {
+            session.execute("SET TRANSACTION READ ONLY");
+        }
     }
 
     private static void enter(Session session, String snapshot) {

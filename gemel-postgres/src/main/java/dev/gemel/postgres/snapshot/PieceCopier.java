@@ -9,6 +9,7 @@ import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
@@ -50,7 +51,7 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
         SourceTable table = piece.table();
         try {
             if (!held) {
-                snapshot.enter(source);
+                snapshot.enter(source, table.needsReader());
                 SourceWatch.lockUnchanged(source, table);
             }
             target.begin();
@@ -67,9 +68,10 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     }
 
     private void copy(SourceTable table, String condition) {
-        String format = table.portable() ? " (FORMAT binary)" : "";
+        Optional<String> reader = readerOf(table);
+        String format = table.portable() && reader.isEmpty() ? " (FORMAT binary)" : "";
         stream(
-                "COPY " + table.selection(condition) + " TO STDOUT" + format,
+                "COPY " + reader.map(table::selectionAs).orElse(table.selection(condition)) + " TO STDOUT" + format,
                 "COPY " + table.withColumns() + " FROM STDIN" + format);
     }
 
@@ -80,7 +82,9 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
                 JOIN pg_attribute USING (attname) WHERE attrelid = ?::regclass ORDER BY place""", row -> row.getString(1), table.columns(), Sql.name(table.name()));
         target.execute("CREATE TABLE " + STAGE + " (" + list(types.size(), i -> "c" + i + " text")
                 + "); GRANT SELECT ON " + STAGE + " TO " + Sql.name(role));
-        stream("COPY " + table.selection("") + " TO STDOUT", "COPY " + STAGE + " FROM STDIN");
+        stream(
+                "COPY " + readerOf(table).map(table::selectionAs).orElse(table.selection("")) + " TO STDOUT",
+                "COPY " + STAGE + " FROM STDIN");
         RunAs runAs = new RunAs(target);
         runAs.execute(
                 role,
@@ -90,6 +94,11 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
                 Map.of("search_path", "pg_catalog, " + Sql.name(table.name().schema()) + ", public, pg_temp"));
         runAs.release();
         target.execute("DROP TABLE " + STAGE);
+    }
+
+    /** A filter takes a query, and planning one runs the code in a table's indexes and constraints. */
+    private Optional<String> readerOf(SourceTable table) {
+        return table.needsReader() ? new RunAs(source).writerOf(table.relid()) : Optional.empty();
     }
 
     private static String list(int count, IntFunction<String> item) {

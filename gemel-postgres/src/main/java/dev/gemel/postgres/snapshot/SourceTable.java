@@ -7,6 +7,7 @@ import dev.gemel.core.topology.Article;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -68,6 +69,25 @@ record SourceTable(
         return where.isEmpty()
                 ? withColumns()
                 : "(SELECT " + quotedColumns() + " FROM ONLY " + Sql.name(name) + " WHERE " + where + ")";
+    }
+
+    boolean needsReader() {
+        return hasCode && !filter.isEmpty();
+    }
+
+    /** What COPY TO reads for the filtered rows, as text that a role has read. */
+    String selectionAs(String role) {
+        String query = columns.stream()
+                .map(Sql::name)
+                .map(column -> "CASE WHEN num_nulls(" + column + ") = 0 THEN format('%s', " + column + ") END")
+                .collect(joining(", ", "SELECT ARRAY[", "]::text[] FROM ONLY " + Sql.name(name) + " WHERE " + filter));
+        return IntStream.rangeClosed(1, columns.size())
+                .mapToObj(i -> "cells[" + i + "]")
+                .collect(joining(
+                        ", ",
+                        "(SELECT ",
+                        " FROM gemel.run_as(" + Sql.literal(role) + ", " + Sql.literal(query)
+                                + ", NULL, NULL) cells)"));
     }
 
     String quotedColumns() {

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 public final class TableCopy implements AutoCloseable {
     final ExportedSnapshot source;
     final Session session;
-    final Ledger ledger;
+    final CopyRecord record;
     final SourceWatch watch;
     final Finishing finishing;
     final CopyProgress progress;
@@ -34,7 +34,7 @@ public final class TableCopy implements AutoCloseable {
             CopyProgress progress) {
         this.source = source;
         this.session = target.get();
-        this.ledger = new Ledger(session, subscription);
+        this.record = new CopyRecord(session, subscription);
         this.watch = new SourceWatch(source);
         this.finishing = new Finishing(target);
         this.progress = progress;
@@ -53,7 +53,7 @@ public final class TableCopy implements AutoCloseable {
 
     /** The tables whose rows a snapshot of the whole database has. */
     public static List<TableName> replicated(ExportedSnapshot source) {
-        return source.session().query("SELECT schema, name FROM gemel.replicated", Ledger::tableName);
+        return source.session().query("SELECT schema, name FROM gemel.replicated", CopyRecord::tableName);
     }
 
     List<SourceTable> read(Collection<TableName> tables) {
@@ -82,7 +82,7 @@ public final class TableCopy implements AutoCloseable {
                     holdSchema,
                     (writer, table) -> writer.inTransaction(() -> {
                         fitting.accept(writer, table.name());
-                        ledger.setLive(writer, table.name(), true);
+                        record.setLive(writer, table.name(), true);
                     }));
         } catch (GemelException e) {
             if (e.kind() != GemelException.Kind.UNAVAILABLE) {
@@ -98,7 +98,7 @@ public final class TableCopy implements AutoCloseable {
         try {
             watch.requireSameTypes();
         } catch (GemelException e) {
-            copied.forEach(table -> ledger.setLive(session, table, false));
+            copied.forEach(table -> record.setLive(session, table, false));
             throw e;
         }
     }

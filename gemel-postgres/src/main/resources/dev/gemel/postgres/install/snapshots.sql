@@ -26,8 +26,4 @@ CREATE TABLE gemel.snapshot_order (
 );
 
 -- Tables that a subscription fed once. Their rows are an old copy, which a later subscription may replace.
-CREATE TABLE gemel.released_table (
-    schema name,
-    name name,
-    PRIMARY KEY (schema, name)
-);
+CREATE TABLE gemel.released_table (relid regclass PRIMARY KEY);

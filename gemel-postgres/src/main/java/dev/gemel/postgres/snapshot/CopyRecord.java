@@ -17,7 +17,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** What a subscriber records of one subscription's copy, so that another attempt can go on from there. */
-public final class Ledger {
+public final class CopyRecord {
     /** While this row is live, the agent follows a whole database's schema even if no table is. */
     private static final TableName SCHEMA = new TableName("", "");
 
@@ -29,14 +29,14 @@ public final class Ledger {
     /** A row of {@code gemel.subscribed_table}. */
     record Entry(TableName table, Article article, boolean live) {}
 
-    public Ledger(Session session, Subscription subscription) {
+    public CopyRecord(Session session, Subscription subscription) {
         this.session = session;
         this.name = subscription.name();
     }
 
     public Subscribing.State state() {
         return session.first(
-                        Sql.resource(Ledger.class, "state.sql"),
+                        Sql.resource(CopyRecord.class, "state.sql"),
                         row -> new Subscribing.State(
                                 row.getObject(1, UUID.class),
                                 row.getString(2) == null
@@ -92,7 +92,7 @@ public final class Ledger {
             provideRow();
             List<TableName> ordered = session.query(
                     "DELETE FROM gemel.snapshot_order WHERE subscription = ? RETURNING coalesce(schema, ''), coalesce(name, '')",
-                    Ledger::tableName,
+                    CopyRecord::tableName,
                     name);
             Subscribing.State state = state();
             boolean otherKind = state.given() != null && state.holdsWholeDatabase() != whole;
@@ -219,10 +219,29 @@ public final class Ledger {
         session.update(
                 "WITH gone AS (DELETE FROM" + OWN_TABLES
                         + " AND (schema, name) IN (SELECT * FROM unnest(?::name[], ?::name[])) RETURNING schema, name)"
-                        + " INSERT INTO gemel.released_table SELECT * FROM gone WHERE name <> '' ON CONFLICT DO NOTHING",
+                        + " INSERT INTO gemel.released_table SELECT c.oid FROM gone JOIN pg_namespace n ON nspname = schema"
+                        + " JOIN pg_class c ON (relnamespace, relname) = (n.oid, name) ON CONFLICT DO NOTHING",
                 name,
                 schemas(tables),
                 names(tables));
+    }
+
+    /** The tables that some subscription fed once, and this one does not feed now. */
+    List<TableName> released() {
+        return session.query("""
+                SELECT nspname, relname FROM gemel.released_table JOIN pg_class c ON c.oid = relid
+                JOIN pg_namespace n ON n.oid = relnamespace
+                EXCEPT SELECT schema, name FROM gemel.subscribed_table WHERE subscription = ?""", CopyRecord::tableName, name);
+    }
+
+    /** Expects a table, which another subscription may have fed until the configuration was edited. */
+    void takeOver(TableName table, Article article) {
+        session.update(
+                "DELETE FROM gemel.subscribed_table WHERE subscription <> ? AND schema = ?::name AND name = ?::name",
+                name,
+                table.schema(),
+                table.name());
+        expect(List.of(table), article);
     }
 
     boolean hasSchema(String digest) {
