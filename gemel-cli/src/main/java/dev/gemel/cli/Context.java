@@ -7,12 +7,14 @@ import dev.gemel.cli.output.Text;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.GemelException.Kind;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.jobs.Jobs;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.setup.Setup;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.postgres.PostgresEngine;
 import dev.gemel.store.sqlite.SqliteStore;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -65,10 +67,16 @@ final class Context {
     private final Map<String, String> environment;
     private final Path cwd;
     private final Terminal terminal;
+    private final Clock clock;
     private @Nullable Configuration configuration;
     private volatile boolean service;
 
     Context(Map<String, String> environment, Path cwd, Terminal terminal) {
+        this(environment, cwd, terminal, Clock.systemUTC());
+    }
+
+    Context(Map<String, String> environment, Path cwd, Terminal terminal, Clock clock) {
+        this.clock = clock;
         this.environment = environment;
         this.cwd = cwd;
         this.terminal = terminal;
@@ -107,7 +115,22 @@ final class Context {
     }
 
     Store store() {
-        return new SqliteStore(configuration().store());
+        return new SqliteStore(configuration().store(), clock);
+    }
+
+    Clock clock() {
+        return clock;
+    }
+
+    Jobs jobs() {
+        URI webhook = configuration().webhook();
+        return new Jobs(
+                topology(),
+                store(),
+                configuration().policy(),
+                clock,
+                new Validations(this),
+                webhook == null ? null : new Webhook(webhook));
     }
 
     Setup setup(CopyProgress progress) {

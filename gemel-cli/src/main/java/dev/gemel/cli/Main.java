@@ -10,6 +10,7 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +41,10 @@ public final class Main {
                 new WaitCommand(context),
                 new VerifyCommand(context),
                 new CommandLine(new ConflictsCommand(context)).addSubcommand(new RestoreCommand(context)),
+                new HistoryCommand(context),
+                new TraceCommand(context),
+                new AlertsCommand(context),
+                new CommandLine(new JobsCommand(context)).addSubcommand(new RunJobCommand(context)),
                 new PauseCommand(context),
                 new ResumeCommand(context),
                 new SkipCommand(context),
@@ -67,7 +72,13 @@ public final class Main {
 
     /** Runs one command in this JVM and returns its exit code. Interrupting the thread is what a signal does. */
     public static int run(List<String> args, Map<String, String> env, Path cwd, PrintStream out, PrintStream err) {
-        return execute(args, new Context(env, cwd, new Terminal(out, err, null, false)));
+        return run(args, env, cwd, out, err, Clock.systemUTC());
+    }
+
+    /** The same, with the clock that the store, the jobs and the history go by. */
+    public static int run(
+            List<String> args, Map<String, String> env, Path cwd, PrintStream out, PrintStream err, Clock clock) {
+        return execute(args, new Context(env, cwd, new Terminal(out, err, null, false), clock));
     }
 
     static CommandLine commandLine(Context context) {

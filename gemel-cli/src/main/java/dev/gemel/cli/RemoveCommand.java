@@ -49,6 +49,7 @@ final class RemoveCommand implements Callable<Integer> {
         if (!left.isEmpty()) {
             return Exit.UNUSABLE;
         }
+        context.store().journal().discard();
         context.print("Gemel is removed from " + nodes + ".");
         return Exit.FINE;
     }

@@ -5,13 +5,12 @@ import static java.util.stream.Collectors.joining;
 import dev.gemel.cli.output.ProgressDisplay;
 import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.control.Registrar;
-import dev.gemel.core.control.StatusReader;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.jobs.Jobs;
 import dev.gemel.core.setup.Findings;
 import dev.gemel.core.setup.Setup;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.monitor.Monitor;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -23,7 +22,6 @@ import org.slf4j.LoggerFactory;
 final class Service {
     private static final Logger LOG = LoggerFactory.getLogger(Service.class);
     private static final Duration RETRY = Duration.ofSeconds(1);
-    private static final Duration HEALTH_PATIENCE = Duration.ofSeconds(3);
 
     private final Context context;
 
@@ -38,7 +36,8 @@ final class Service {
      */
     int run(Runnable cleared) throws InterruptedException {
         try (ProgressDisplay progress = context.progress();
-                Registrar registrar = new Registrar(context.topology())) {
+                Registrar registrar = new Registrar(context.topology());
+                Jobs jobs = context.jobs()) {
             Setup setup = context.setup(progress);
             Findings findings = check(setup);
             if (!findings.allowsRun()) {
@@ -48,20 +47,22 @@ final class Service {
             cleared.run();
             findings.unreachable().forEach(down -> LOG.warn("{}. Starting without it, and retrying.", down.message()));
             // On a restart the agents go first, since the HTTP server is slow to load.
-            try (Monitor early = findings.setUp() ? null : monitor()) {
+            try (Monitor early = findings.setUp() ? null : monitor(jobs)) {
                 if (!findings.setUp()) {
                     setup.notes().forEach(note -> LOG.info("Note: {}", note));
                 }
                 setup.run();
                 registrar.start();
                 try (Replicator replicator = new Replicator(
-                        context.topology(), context.store(), Clock.systemUTC(), setup.publications()::initializer)) {
+                        context.topology(), context.store(), context.clock(), setup.publications()::initializer)) {
                     replicator.start();
+                    jobs.lookAfter(replicator.crew());
                     LOG.info("Replicating {} until stopped", routes());
-                    try (Monitor late = early == null ? monitor() : null) {
+                    try (Monitor late = early == null ? monitor(jobs) : null) {
                         new CountDownLatch(1).await();
                     } finally {
                         LOG.info("Stopping");
+                        jobs.stop();
                     }
                 }
             }
@@ -101,8 +102,8 @@ final class Service {
         }
     }
 
-    private Monitor monitor() {
-        StatusReader status = new StatusReader(context.topology(), context.store(), HEALTH_PATIENCE);
-        return Monitor.start(context.configuration().monitor(), status::read, Clock.systemUTC());
+    private Monitor monitor(Jobs jobs) {
+        jobs.start();
+        return Monitor.start(context.configuration().monitor(), jobs::status);
     }
 }

@@ -3,7 +3,10 @@ package dev.gemel.cli;
 import dev.gemel.cli.output.StatusReport;
 import dev.gemel.core.control.Status;
 import dev.gemel.core.control.StatusReader;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.store.AlertLog;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,10 +33,23 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Status status = new StatusReader(context.topology(), context.store(), PATIENCE).read();
-        context.print(json ? StatusReport.json(status) : StatusReport.text(status));
+        List<AlertLog.Kept> alerts = alerts(status);
+        context.print(json ? StatusReport.json(status, alerts) : StatusReport.text(status, alerts));
         if (!status.usable()) {
             return Exit.UNUSABLE;
         }
         return status.healthy() ? Exit.FINE : Exit.NOT_HEALTHY;
+    }
+
+    /** An alert may outlive its cause by a few seconds, or for as long as Gemel is stopped. */
+    private List<AlertLog.Kept> alerts(Status status) {
+        try {
+            return context.store().journal().alerts().firing().stream()
+                    .filter(kept -> !(status.healthy() && kept.alert().kind().spoilsHealth()))
+                    .toList();
+        } catch (GemelException failure) {
+            context.tell("The alerts cannot be read: " + failure.getMessage());
+            return List.of();
+        }
     }
 }

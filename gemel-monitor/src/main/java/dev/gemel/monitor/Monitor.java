@@ -8,7 +8,6 @@ import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.net.InetSocketAddress;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
@@ -22,17 +21,17 @@ public final class Monitor implements AutoCloseable {
     private static final Duration RETRY = Duration.ofSeconds(2);
 
     private final InetSocketAddress address;
-    private final StatusCache cache;
+    private final StatusSource source;
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread thread = new Thread(this::serve, "monitor");
 
-    private Monitor(InetSocketAddress address, StatusCache cache) {
+    private Monitor(InetSocketAddress address, StatusSource source) {
         this.address = address;
-        this.cache = cache;
+        this.source = source;
     }
 
-    public static Monitor start(InetSocketAddress address, StatusSource source, Clock clock) {
-        Monitor monitor = new Monitor(address, new StatusCache(source, clock));
+    public static Monitor start(InetSocketAddress address, StatusSource source) {
+        Monitor monitor = new Monitor(address, source);
         monitor.thread.setDaemon(true);
         monitor.thread.start();
         return monitor;
@@ -81,7 +80,7 @@ public final class Monitor implements AutoCloseable {
 
     /** Names and states only: problems quote rows and statements, and this page needs no login. */
     private void health(Context request) throws InterruptedException {
-        Status status = cache.get();
+        Status status = source.read();
         String nodes = status.nodes().stream()
                 .map(node -> member(node.name(), node.state().label()))
                 .collect(joining(","));

@@ -2,7 +2,7 @@ package dev.gemel.monitor;
 
 import dev.gemel.core.control.Status;
 
-/** Asks the nodes and the store. */
+/** The latest status. It is read for each request, so it asks no node. */
 public interface StatusSource {
     Status read() throws InterruptedException;
 }

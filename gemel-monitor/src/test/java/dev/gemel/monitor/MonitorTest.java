@@ -17,12 +17,8 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
@@ -51,8 +47,7 @@ class MonitorTest {
     void takesItsPortOnceThatIsFreeAndFollowsTheStatus() throws Exception {
         ServerSocket squatter = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         int port = squatter.getLocalPort();
-        try (Monitor monitor =
-                Monitor.start(InetSocketAddress.createUnresolved("127.0.0.1", port), status::get, Clock.systemUTC())) {
+        try (Monitor monitor = Monitor.start(InetSocketAddress.createUnresolved("127.0.0.1", port), status::get)) {
             try (squatter) {
                 assertThatThrownBy(() -> ask("GET", port)).isInstanceOf(IOException.class);
             }
@@ -68,19 +63,5 @@ class MonitorTest {
                     """);
         }
         assertThatThrownBy(() -> ask("GET", port)).isInstanceOf(IOException.class);
-    }
-
-    @Test
-    void callersShareOneLook() throws InterruptedException {
-        AtomicInteger looks = new AtomicInteger();
-        StatusCache cache = new StatusCache(
-                () -> {
-                    looks.incrementAndGet();
-                    return status.get();
-                },
-                Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
-
-        assertThat(cache.get()).isSameAs(cache.get());
-        assertThat(looks).hasValue(1);
     }
 }

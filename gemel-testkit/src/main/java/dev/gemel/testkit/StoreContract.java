@@ -2,6 +2,7 @@ package dev.gemel.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.gemel.core.change.Position;
 import dev.gemel.core.error.GemelException;
@@ -10,6 +11,7 @@ import dev.gemel.core.store.LogHead;
 import dev.gemel.core.store.Segment;
 import dev.gemel.core.store.Store;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +77,25 @@ public abstract class StoreContract {
     }
 
     @Test
+    void segmentsKnowTheirTimeAndAreNotTrimmedBeforeIt() {
+        try (ChangeLog log = store().open(NODE)) {
+            Instant before = Instant.now().minusMillis(1);
+            fill(log, 1, 2, 10);
+            Instant between = Instant.now();
+            await().pollInterval(Duration.ofMillis(2)).until(() -> Instant.now().isAfter(between.plusMillis(1)));
+            fill(log, 3, 3, 10);
+
+            assertThat(log.storedAt(new Position(19)).orElseThrow()).isBetween(before, between);
+            assertThat(log.storedAt(new Position(20)).orElseThrow()).isAfter(between);
+            assertThat(log.storedAt(new Position(30))).isEmpty();
+            log.trim(new Position(30), before);
+            assertThat(numbers(log)).containsExactly(1L, 2L, 3L);
+            log.trim(new Position(30), between);
+            assertThat(numbers(log)).containsExactly(3L);
+        }
+    }
+
+    @Test
     void whatIsCommittedIsReadBackAfterReopening() {
         try (ChangeLog log = store().open(NODE)) {
             log.append(segment(1, 0));
@@ -128,10 +149,10 @@ public abstract class StoreContract {
         try (ChangeLog writer = store().open(NODE);
                 ChangeLog other = store().open(NODE)) {
             fill(writer, 1, 5000, 10);
-            other.trim(new Position(49_985));
+            other.trim(new Position(49_985), Instant.MAX);
             assertThat(numbers(writer)).containsExactly(4999L, 5000L);
             assertThat(writer.firstAfter(Position.NONE).map(Segment::number)).contains(4999L);
-            other.trim(new Position(50_000));
+            other.trim(new Position(50_000), Instant.MAX);
             assertThat(numbers(writer)).isEmpty();
             assertThat(writer.head()).contains(headAt(5000));
         }
@@ -146,7 +167,7 @@ public abstract class StoreContract {
             try (ChangeLog other = store().open(NODE);
                     ChangeLog west = store().open("west")) {
                 other.sync();
-                other.trim(new Position(10));
+                other.trim(new Position(10), Instant.MAX);
                 fill(west, 1, 1, 10);
                 writer.commit(headAt(2));
                 assertThat(numbers(other)).endsWith(2L);
@@ -171,7 +192,7 @@ public abstract class StoreContract {
         CompletableFuture<Void> trimming = inThread(log -> {
             while (!writing.isDone()) {
                 log.sync();
-                log.trim(new Position(delivered.get() * 10));
+                log.trim(new Position(delivered.get() * 10), Instant.MAX);
             }
         });
         try (ChangeLog log = store().open(NODE)) {

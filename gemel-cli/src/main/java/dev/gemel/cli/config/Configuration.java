@@ -1,9 +1,12 @@
 package dev.gemel.cli.config;
 
+import dev.gemel.core.jobs.Policy;
 import dev.gemel.core.topology.Topology;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a configuration file says.
@@ -11,8 +14,15 @@ import java.util.Map;
  * @param urls each node's connection string, which may hold a password
  * @param store the store's folder
  * @param monitor where the monitor listens, not yet resolved
+ * @param webhook where alerts go, which is a secret
  */
-public record Configuration(Topology topology, Map<String, String> urls, Path store, InetSocketAddress monitor) {
+public record Configuration(
+        Topology topology,
+        Map<String, String> urls,
+        Path store,
+        InetSocketAddress monitor,
+        Policy policy,
+        @Nullable URI webhook) {
     @Override
     public String toString() {
         return "nodes " + topology.nodes().keySet();

@@ -50,6 +50,7 @@ public final class ConfigurationReader {
             urls.put(name, value.text());
             nodes.put(name, node(name, value));
         });
+        PolicyReader jobs = new PolicyReader(settings);
         return new Configuration(
                 topology(settings, nodes),
                 urls,
@@ -58,7 +59,9 @@ public final class ConfigurationReader {
                         .orElse(file.resolveSibling(DEFAULT_STORE)),
                 settings.optional(Key.LISTEN)
                         .map(ConfigurationReader::listen)
-                        .orElse(InetSocketAddress.createUnresolved(LOOPBACK, DEFAULT_PORT)));
+                        .orElse(InetSocketAddress.createUnresolved(LOOPBACK, DEFAULT_PORT)),
+                jobs.policy(),
+                jobs.webhook());
     }
 
     private static void checkName(String name, Value value, Set<String> earlier) {

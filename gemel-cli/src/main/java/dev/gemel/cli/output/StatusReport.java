@@ -5,6 +5,7 @@ import dev.gemel.core.control.Status;
 import dev.gemel.core.control.SubscriptionStatus;
 import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.store.AlertLog;
 import dev.gemel.core.topology.Publication;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ public final class StatusReport {
 
     private StatusReport() {}
 
-    public static String text(Status status) {
+    public static String text(Status status, List<AlertLog.Kept> alerts) {
         List<List<String>> nodes = new ArrayList<>();
         nodes.add(List.of("NODE", "STATE", "RETAINED", "STORE", "CONFLICTS", "RECHECKS", "ADDRESS"));
         for (NodeStatus node : status.nodes()) {
@@ -44,13 +45,15 @@ public final class StatusReport {
             }
         }
         status.problems().forEach(problem -> remarks.add(Text.problem("problem", problem)));
+        alerts.forEach(alert -> remarks.add(AlertReport.remark(alert)));
         remarks.add(status.healthy() ? "Healthy." : "Needs attention.");
         return Text.table(nodes) + "\n\n" + Text.table(subscriptions) + "\n\n" + String.join("\n", remarks);
     }
 
-    public static String json(Status status) {
+    public static String json(Status status, List<AlertLog.Kept> alerts) {
         return Json.print(new Json()
                 .with("healthy", status.healthy())
+                .with("alerts", alerts.stream().map(AlertReport::json).toList())
                 .with("nodes", status.nodes().stream().map(StatusReport::json).toList())
                 .with(
                         "subscriptions",

@@ -3,6 +3,7 @@ package dev.gemel.cli.output;
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.error.Secrets;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -18,8 +19,6 @@ public final class Text {
     private static final Pattern CONTROL =
             Pattern.compile("[\\p{Cc}\\u2028\\u2029\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
 
-    private static final Pattern URL_PASSWORD = Pattern.compile("(://[^:/@\\s]*:)\\S+@");
-    private static final Pattern PASSWORD_PARAMETER = Pattern.compile("(?i)([?&;]\\w*password=)[^&\\s]+");
     private static final List<String> BYTE_UNITS = List.of("kB", "MB", "GB", "TB");
 
     private Text() {}
@@ -35,11 +34,8 @@ public final class Text {
         return text.strip().replaceAll("\\s*\\R\\s*", " ");
     }
 
-    /** A second guard: no message is meant to hold a connection string at all. */
     public static String withoutPasswords(String text) {
-        return PASSWORD_PARAMETER
-                .matcher(URL_PASSWORD.matcher(text).replaceAll("$1***@"))
-                .replaceAll("$1***");
+        return Secrets.withoutPasswords(text);
     }
 
     /** The message after its label, and the remedy beneath it. */

@@ -12,6 +12,7 @@ import dev.gemel.testkit.Outcome;
 import dev.gemel.testkit.PostgresServer;
 import dev.gemel.testkit.Programs;
 import dev.gemel.testkit.TcpProxy;
+import dev.gemel.testkit.TestClock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -45,6 +46,7 @@ public abstract class Rig implements AutoCloseable {
     private final int monitorPort = TcpProxy.freePort();
     private final List<String> javaOptions;
     private final boolean proxied;
+    private final TestClock clock = new TestClock();
     private Path folder;
     private Run run;
     private int nodeCount;
@@ -117,6 +119,11 @@ public abstract class Rig implements AutoCloseable {
         return folder;
     }
 
+    /** The clock of every command that runs in this JVM. */
+    public TestClock clock() {
+        return clock;
+    }
+
     public int monitorPort() {
         return monitorPort;
     }
@@ -135,7 +142,8 @@ public abstract class Rig implements AutoCloseable {
                 Map.copyOf(environment),
                 folder,
                 new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8));
+                new PrintStream(err, true, UTF_8),
+                clock);
         return new Outcome(exitCode, out.toString(UTF_8), err.toString(UTF_8));
     }
 
@@ -148,7 +156,7 @@ public abstract class Rig implements AutoCloseable {
     public void start(String... arguments) {
         if (run == null) {
             run = javaOptions == null
-                    ? new ThreadRun(List.of(arguments), Map.copyOf(environment), folder, logFile())
+                    ? new ThreadRun(List.of(arguments), Map.copyOf(environment), folder, logFile(), clock)
                     : new ProcessRun(javaOptions, List.of(arguments), environment, folder, logFile());
         }
     }

@@ -7,6 +7,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,10 +19,14 @@ public final class ThreadRun implements Run {
     private final Thread thread;
 
     public ThreadRun(List<String> arguments, Map<String, String> environment, Path folder, Path log) {
+        this(arguments, environment, folder, log, Clock.systemUTC());
+    }
+
+    public ThreadRun(List<String> arguments, Map<String, String> environment, Path folder, Path log, Clock clock) {
         thread = new Thread(
                 () -> {
                     try (PrintStream to = new PrintStream(new FileOutputStream(log.toFile(), true), true, UTF_8)) {
-                        exit.complete(Main.run(arguments, environment, folder, to, to));
+                        exit.complete(Main.run(arguments, environment, folder, to, to, clock));
                     } catch (IOException | RuntimeException | Error e) {
                         exit.completeExceptionally(e);
                     }

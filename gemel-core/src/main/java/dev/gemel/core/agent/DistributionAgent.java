@@ -87,10 +87,10 @@ final class DistributionAgent implements Agent {
             try (ChangeLog log = store.open(subscription.publisher())) {
                 stored = log.head();
             }
-            initializer.run(
+            shift.atLength(() -> initializer.run(
                     stored.orElseThrow(() -> unread("has not been read yet")),
                     position -> catchUp(position, shift, goesOn),
-                    shift);
+                    shift));
         }
     }
 

@@ -31,7 +31,6 @@ public final class Releaser {
     private ChangeSource.Note note;
     private Instant noted;
     private Position synced = Position.NONE;
-    private Position trimmed = Position.NONE;
 
     private record Synced(LogHead head, Instant at) {}
 
@@ -71,10 +70,6 @@ public final class Releaser {
             source.release(note);
             capture.noted(note.token());
             noted = now;
-        }
-        if (delivered.isAfter(trimmed) || noteIsDue) {
-            log.trim(delivered);
-            trimmed = delivered;
         }
     }
 

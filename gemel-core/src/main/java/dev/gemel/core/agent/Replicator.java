@@ -6,7 +6,6 @@ import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.verify.Rechecker;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,9 +14,7 @@ import java.util.function.Function;
 
 /** Runs all agents of a topology that is set up. */
 public final class Replicator implements AutoCloseable {
-    private static final Duration STOPPING = Duration.ofSeconds(5);
-
-    private final List<Supervisor> supervisors;
+    private final Crew crew;
 
     /** For twins alone. */
     public Replicator(Topology topology, Store store, Clock clock) {
@@ -41,35 +38,26 @@ public final class Replicator implements AutoCloseable {
             agents.add(new Rechecker(topology));
             agents.add(new SequenceKeeper(topology));
         }
-        supervisors = agents.stream().map(Supervisor::new).toList();
+        crew = new Crew(agents, topology, store.journal(), clock);
     }
 
     public void start() {
-        supervisors.forEach(Supervisor::start);
+        crew.start();
+    }
+
+    public Crew crew() {
+        return crew;
     }
 
     /** Starts no more than one subscription needs. */
     public void startOnly(Subscription subscription) {
-        supervisors.stream()
-                .filter(supervisor -> supervisor.runs(LogReader.NAME, subscription.publisher())
-                        || supervisor.runs(subscription.name(), subscription.subscriber()))
-                .forEach(Supervisor::start);
+        crew.start(supervisor -> supervisor.runs(LogReader.NAME, subscription.publisher())
+                || supervisor.runs(subscription.name(), subscription.subscriber()));
     }
 
     /** Stops all agents. A batch under way is rolled back, and applied at the next start. */
     @Override
     public void close() {
-        supervisors.forEach(Supervisor::stop);
-        boolean interrupted = Thread.interrupted();
-        try {
-            for (Supervisor supervisor : supervisors) {
-                supervisor.join(STOPPING);
-            }
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        crew.close();
     }
 }

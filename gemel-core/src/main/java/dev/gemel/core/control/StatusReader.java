@@ -2,7 +2,6 @@ package dev.gemel.core.control;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
@@ -33,11 +32,17 @@ public final class StatusReader {
     private final Topology topology;
     private final Store store;
     private final Duration patience;
+    private final Switchboard switchboard;
 
     private record Stored(
             long bytes, @Nullable LogHead head, @Nullable Problem failure) {}
 
     public StatusReader(Topology topology, Store store, Duration patience) {
+        this(topology, store, patience, Switchboard.direct(topology));
+    }
+
+    public StatusReader(Topology topology, Store store, Duration patience, Switchboard switchboard) {
+        this.switchboard = switchboard;
         this.topology = topology;
         this.store = store;
         this.patience = patience;
@@ -88,9 +93,7 @@ public final class StatusReader {
     }
 
     private NodeView view(String name) {
-        try (Control control = topology.node(name).openControl()) {
-            return NodeView.of(topology, name, control);
-        }
+        return switchboard.use(name, control -> NodeView.of(topology, name, control));
     }
 
     private Stored stored(String name) {

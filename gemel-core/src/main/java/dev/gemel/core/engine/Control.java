@@ -18,6 +18,9 @@ public interface Control extends AutoCloseable {
     /** What there is to see and to order, on this same connection. */
     Console console();
 
+    /** What the jobs do, on this same connection. */
+    Upkeep upkeep();
+
     @Override
     void close();
 }

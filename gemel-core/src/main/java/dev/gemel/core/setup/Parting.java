@@ -40,6 +40,7 @@ final class Parting {
             }
         }
         pair.rules().nodes().forEach(store::discard);
+
         return left;
     }
 

@@ -2,6 +2,7 @@ package dev.gemel.core.store;
 
 import dev.gemel.core.change.Position;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** One node's changes, as numbered segments whose content the store does not read. */
@@ -24,8 +25,14 @@ public interface ChangeLog extends AutoCloseable {
     /** The first segment with a higher number, waiting up to {@code patience} for a commit to bring one. */
     Optional<Segment> next(long number, Duration patience);
 
-    /** Deletes the segments whose {@link Segment#last} is not after the position; their space is reused. */
-    void trim(Position position);
+    /** When the segment that {@link #firstAfter} finds was appended, by the store's clock. */
+    Optional<Instant> storedAt(Position after);
+
+    /**
+     * Deletes the oldest segments, for as long as their {@link Segment#last} is not after the position and they were not
+     * appended after the time. Their space is reused.
+     */
+    void trim(Position position, Instant storedBy);
 
     /** Drops pending segments. */
     @Override

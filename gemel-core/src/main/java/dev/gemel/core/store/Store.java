@@ -14,6 +14,9 @@ public interface Store {
     /** The space that a node's log takes; zero if there is none. Creates nothing. */
     long sizeBytes(String node);
 
+    /** History, jobs' results and alerts. */
+    Journal journal();
+
     /** What would keep this store from working. Changes nothing. */
     List<Problem> obstacles();
 }

@@ -86,5 +86,6 @@ final class Direction {
         applier.tend(true);
         target.flush();
         releaser.step(List.of(Optional.of(target.contents.progress.position())));
+        store.open(source.name).trim(target.contents.progress.position(), Instant.MAX);
     }
 }

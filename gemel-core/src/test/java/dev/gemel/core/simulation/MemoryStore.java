@@ -3,10 +3,12 @@ package dev.gemel.core.simulation;
 import dev.gemel.core.change.Position;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.ChangeLog;
+import dev.gemel.core.store.Journal;
 import dev.gemel.core.store.LogHead;
 import dev.gemel.core.store.Segment;
 import dev.gemel.core.store.Store;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +33,11 @@ final class MemoryStore implements Store {
     @Override
     public long sizeBytes(String node) {
         return segments.stream().mapToLong(segment -> segment.content().length).sum();
+    }
+
+    @Override
+    public Journal journal() {
+        throw new UnsupportedOperationException("the simulation runs no jobs");
     }
 
     @Override
@@ -78,7 +85,12 @@ final class MemoryStore implements Store {
             }
 
             @Override
-            public void trim(Position position) {
+            public Optional<Instant> storedAt(Position after) {
+                return firstAfter(after).map(found -> Instant.EPOCH);
+            }
+
+            @Override
+            public void trim(Position position, Instant storedBy) {
                 segments.removeIf(each -> !each.last().isAfter(position));
             }
 

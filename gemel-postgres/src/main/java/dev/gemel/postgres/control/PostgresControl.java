@@ -3,6 +3,7 @@ package dev.gemel.postgres.control;
 import dev.gemel.core.engine.Catalog;
 import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
+import dev.gemel.core.engine.Upkeep;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Session;
 import java.time.Duration;
@@ -50,6 +51,11 @@ public final class PostgresControl implements Control {
     @Override
     public Console console() {
         return new PostgresConsole(session);
+    }
+
+    @Override
+    public Upkeep upkeep() {
+        return new PostgresUpkeep(session);
     }
 
     @Override

@@ -6,7 +6,9 @@ CREATE TABLE gemel.subscriber (
     publication text,
     -- The store keeps nothing for one that is not active, and its agent stays off it until it is reinitialized.
     state text NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'deactivated', 'expired')),
-    -- When the subscriber last told its position, and that position. The jobs keep both, about once a minute.
+    -- When it became active. NULL from a deactivation until the jobs see it active again.
+    since timestamptz DEFAULT now(),
+    -- When the subscriber last answered, and how far it durably was. The jobs keep both.
     last_heard timestamptz NOT NULL DEFAULT now(),
     position bigint
 );

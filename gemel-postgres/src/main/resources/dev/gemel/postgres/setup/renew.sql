@@ -1,6 +1,8 @@
 UPDATE gemel.node SET id = DEFAULT;
 DELETE FROM gemel.log_reader;
 DELETE FROM gemel.subscription;
+DELETE FROM gemel.subscriber WHERE publication IS NULL;
+UPDATE gemel.subscriber SET position = NULL;
 DELETE FROM gemel.agent;
 DELETE FROM gemel.event;
 DELETE FROM gemel.tombstone;

@@ -8,6 +8,7 @@ import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.setup.TwinSetup;
 import dev.gemel.core.store.ChangeLog;
+import dev.gemel.core.store.Journal;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
@@ -142,6 +143,11 @@ final class Rig implements AutoCloseable {
         @Override
         public long sizeBytes(String node) {
             return 0;
+        }
+
+        @Override
+        public Journal journal() {
+            throw new UnsupportedOperationException("set-up keeps no journal");
         }
 
         @Override

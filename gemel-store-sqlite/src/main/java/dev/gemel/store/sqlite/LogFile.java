@@ -99,11 +99,7 @@ final class LogFile implements AutoCloseable {
         for (Path leftover : leftovers) {
             Files.deleteIfExists(leftover);
         }
-        Path folder = requireNonNull(path.getParent());
-        if (!Files.isDirectory(folder)) {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        }
+        JournalFile.createFolder(requireNonNull(path.getParent()));
         try {
             Files.createFile(path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         } catch (FileAlreadyExistsException e) {
@@ -117,7 +113,8 @@ final class LogFile implements AutoCloseable {
             execute("""
                     BEGIN IMMEDIATE;
                     CREATE TABLE IF NOT EXISTS segment (
-                        number INTEGER PRIMARY KEY, last INTEGER NOT NULL, crc INTEGER NOT NULL, content BLOB NOT NULL);
+                        number INTEGER PRIMARY KEY, last INTEGER NOT NULL, stored INTEGER NOT NULL, crc INTEGER NOT NULL,
+                        content BLOB NOT NULL);
                     CREATE TABLE IF NOT EXISTS head (one INTEGER PRIMARY KEY, crc INTEGER NOT NULL, content BLOB NOT NULL);
                     PRAGMA application_id = %d;
                     PRAGMA user_version = %d;

@@ -9,7 +9,9 @@ import java.nio.ByteBuffer;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.zip.CRC32C;
@@ -23,6 +25,7 @@ final class SqliteChangeLog implements ChangeLog {
     private static final Duration POLL_BESIDE_WRITER = Duration.ofSeconds(1);
 
     private final LogFile file;
+    private final Clock clock;
     private final Neighbours neighbours;
     private long firstPending = NOTHING_PENDING;
     private boolean inTransaction;
@@ -36,7 +39,8 @@ final class SqliteChangeLog implements ChangeLog {
         T run() throws SQLException;
     }
 
-    SqliteChangeLog(LogFile file) {
+    SqliteChangeLog(LogFile file, Clock clock) {
+        this.clock = clock;
         this.file = file;
         neighbours = file.neighbours();
     }
@@ -63,11 +67,13 @@ final class SqliteChangeLog implements ChangeLog {
     @Override
     public void append(Segment segment) {
         write(() -> {
-            PreparedStatement insert = file.statement("INSERT INTO segment VALUES (?, ?, ?, ?)");
+            PreparedStatement insert =
+                    file.statement("INSERT INTO segment (number, last, crc, content, stored) VALUES (?, ?, ?, ?, ?)");
             insert.setLong(1, segment.number());
             insert.setLong(2, segment.last().value());
             insert.setLong(3, crc(segment.number(), segment.last().value(), segment.content()));
             insert.setBytes(4, segment.content());
+            insert.setLong(5, clock.millis());
             return insert.executeUpdate();
         });
         firstPending = Math.min(firstPending, segment.number());
@@ -108,31 +114,48 @@ final class SqliteChangeLog implements ChangeLog {
         });
     }
 
-    /** Positions rise with the numbers, so halving finds it with no index for each commit to keep up. */
     @Override
     public Optional<Segment> firstAfter(Position position) {
         return read(() -> {
-            PreparedStatement seek =
-                    file.statement("SELECT last FROM segment WHERE number >= ? ORDER BY number LIMIT 1");
-            long low = 0;
-            long high = file.number("SELECT max(number) FROM segment");
-            while (low < high) {
-                long middle = (low + high) >>> 1;
-                seek.setLong(1, middle);
-                try (ResultSet row = seek.executeQuery()) {
-                    if (row.next() && row.getLong(1) <= position.value()) {
-                        low = middle + 1;
-                    } else {
-                        high = middle;
-                    }
-                }
-            }
-            Optional<Segment> found = segmentAfter(low - 1);
+            Optional<Segment> found = segmentAfter(seek(position) - 1);
             while (found.isPresent() && !found.get().last().isAfter(position)) {
                 found = segmentAfter(found.get().number());
             }
             return found;
         });
+    }
+
+    @Override
+    public Optional<Instant> storedAt(Position after) {
+        return read(() -> {
+            PreparedStatement select = file.statement(
+                    "SELECT stored FROM segment WHERE number >= ? AND number < ? AND last > ? ORDER BY number LIMIT 1");
+            select.setLong(1, seek(after));
+            select.setLong(2, firstPending);
+            select.setLong(3, after.value());
+            try (ResultSet row = select.executeQuery()) {
+                return row.next() ? Optional.of(Instant.ofEpochMilli(row.getLong(1))) : Optional.empty();
+            }
+        });
+    }
+
+    /** Positions rise with the numbers, so halving finds where to look, with no index for each commit to keep up. */
+    private long seek(Position position) throws SQLException {
+        PreparedStatement seek = file.statement("SELECT last FROM segment WHERE number >= ? ORDER BY number LIMIT 1");
+        long low = 0;
+        long high = file.number("SELECT max(number) FROM segment");
+        while (low < high) {
+            long middle = (low + high) >>> 1;
+            seek.setLong(1, middle);
+            try (ResultSet row = seek.executeQuery()) {
+                if (row.next() && row.getLong(1) <= position.value()) {
+                    low = middle + 1;
+                } else {
+                    high = middle;
+                }
+            }
+        }
+        return low;
     }
 
     @Override
@@ -178,9 +201,9 @@ final class SqliteChangeLog implements ChangeLog {
     }
 
     @Override
-    public void trim(Position position) {
+    public void trim(Position position, Instant storedBy) {
         keepHouse(() -> {
-            new Trimmer(file).trim(position);
+            new Trimmer(file, position, storedBy).trim();
             return true;
         });
     }

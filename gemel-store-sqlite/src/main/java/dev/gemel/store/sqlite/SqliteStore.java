@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.ChangeLog;
+import dev.gemel.core.store.Journal;
 import dev.gemel.core.store.Store;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,14 +23,20 @@ public final class SqliteStore implements Store {
     private static final long MIN_FREE_BYTES = 1 << 20;
 
     private final Path folder;
+    private final Clock clock;
 
     public SqliteStore(Path folder) {
+        this(folder, Clock.systemUTC());
+    }
+
+    public SqliteStore(Path folder, Clock clock) {
+        this.clock = clock;
         this.folder = folder.toAbsolutePath().normalize();
     }
 
     @Override
     public ChangeLog open(String node) {
-        return new SqliteChangeLog(LogFile.open(file(node)));
+        return new SqliteChangeLog(LogFile.open(file(node)), clock);
     }
 
     @Override
@@ -41,6 +49,11 @@ public final class SqliteStore implements Store {
         return LogFile.parts(file(node)).stream()
                 .mapToLong(part -> part.toFile().length())
                 .sum();
+    }
+
+    @Override
+    public Journal journal() {
+        return new SqliteJournal(folder);
     }
 
     @Override
@@ -72,11 +85,15 @@ public final class SqliteStore implements Store {
     }
 
     private Path file(String node) {
+        return folder.resolve(fileName(node) + SUFFIX);
+    }
+
+    static String fileName(String text) {
         StringBuilder name = new StringBuilder();
-        for (byte part : node.getBytes(UTF_8)) {
+        for (byte part : text.getBytes(UTF_8)) {
             String character = String.valueOf((char) part);
             name.append(character.matches("[\\w-]") ? character : String.format("%%%02X", part));
         }
-        return folder.resolve(name + SUFFIX);
+        return name.toString();
     }
 }

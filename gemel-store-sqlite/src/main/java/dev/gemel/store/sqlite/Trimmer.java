@@ -4,6 +4,7 @@ import dev.gemel.core.change.Position;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.OptionalLong;
 
 /** Deletes delivered segments and gives space back, in short turns so that the writer is never held up for long. */
@@ -17,15 +18,19 @@ final class Trimmer {
     private static final long KEPT_FREE_PAGES = 256;
 
     private final LogFile file;
+    private final Position position;
+    private final Instant storedBy;
 
-    Trimmer(LogFile file) {
+    Trimmer(LogFile file, Position position, Instant storedBy) {
+        this.position = position;
+        this.storedBy = storedBy;
         this.file = file;
     }
 
-    void trim(Position position) throws SQLException {
-        OptionalLong end = nextStep(position);
+    void trim() throws SQLException {
+        OptionalLong end = nextStep();
         while (end.isPresent() && inTurn("DELETE FROM segment WHERE number <= " + end.getAsLong())) {
-            OptionalLong next = nextStep(position);
+            OptionalLong next = nextStep();
             end = next.equals(end) ? OptionalLong.empty() : next;
         }
         long free = file.number("PRAGMA freelist_count");
@@ -39,13 +44,17 @@ final class Trimmer {
     }
 
     /** The last of the segments to delete next. */
-    private OptionalLong nextStep(Position position) throws SQLException {
+    private OptionalLong nextStep() throws SQLException {
         OptionalLong end = OptionalLong.empty();
         try (ResultSet row = file.statement(
-                        "SELECT number, last, length(content) FROM segment ORDER BY number LIMIT " + STEP_SEGMENTS)
+                        "SELECT number, last, length(content), stored FROM segment ORDER BY number LIMIT "
+                                + STEP_SEGMENTS)
                 .executeQuery()) {
             for (long bytes = 0;
-                    bytes < STEP_BYTES && row.next() && row.getLong(2) <= position.value();
+                    bytes < STEP_BYTES
+                            && row.next()
+                            && row.getLong(2) <= position.value()
+                            && !Instant.ofEpochMilli(row.getLong(4)).isAfter(storedBy);
                     bytes += row.getLong(3)) {
                 end = OptionalLong.of(row.getLong(1));
             }

@@ -17,7 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -113,7 +115,7 @@ class SqliteStoreTest extends StoreContract {
     void aFullDiskCommitsNoPartOfTheTransaction() throws SQLException {
         LogFile small = LogFile.open(file());
         small.execute("PRAGMA max_page_count = 100");
-        try (ChangeLog log = new SqliteChangeLog(small)) {
+        try (ChangeLog log = new SqliteChangeLog(small, Clock.systemUTC())) {
             fill(log, 1, 1, 10);
             log.append(segment(2, 10));
             assertFails(() -> log.append(segment(3, 1_000_000)), Kind.UNAVAILABLE, "full");
@@ -156,7 +158,7 @@ class SqliteStoreTest extends StoreContract {
             assertThat(says.readLine()).isEqualTo("pending");
             try (ChangeLog log = store().open(NODE)) {
                 log.sync();
-                log.trim(new Position(10));
+                log.trim(new Position(10), Instant.MAX);
                 assertThat(log.next(1, Duration.ofMillis(50))).isEmpty();
                 writer.getOutputStream().write('\n');
                 writer.getOutputStream().flush();
@@ -169,7 +171,7 @@ class SqliteStoreTest extends StoreContract {
 
                 log.sync();
                 assertThat(Files.size(Path.of(file() + "-wal"))).isLessThan(5_000_000);
-                log.trim(new Position(4000));
+                log.trim(new Position(4000), Instant.MAX);
                 assertThat(numbers(log)).containsExactly(401L);
                 assertThat(store().sizeBytes(NODE)).isLessThan(10_000_000);
             }

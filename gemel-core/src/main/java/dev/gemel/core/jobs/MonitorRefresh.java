@@ -1,0 +1,70 @@
+package dev.gemel.core.jobs;
+
+import dev.gemel.core.control.Status;
+import dev.gemel.core.control.StatusReader;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the status that all viewers share, so that they add no load to the nodes. */
+final class MonitorRefresh implements Job {
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Site site;
+    private final StatusReader reader;
+    private final Runnable changed;
+    private @Nullable Status status;
+    private long wanted = 1;
+    private long begun;
+    private long served;
+
+    /** {@code changed} runs when a status has other problems than the one before. */
+    MonitorRefresh(Site site, Runnable changed) {
+        this.site = site;
+        this.changed = changed;
+        reader = new StatusReader(site.topology(), site.store(), PATIENCE, site.nodes());
+    }
+
+    /** Tells that the status is out of date. */
+    synchronized void outdate() {
+        wanted++;
+    }
+
+    /** Waits briefly for a refresh that is known to be needed. */
+    synchronized Status latest() throws InterruptedException {
+        long needed = wanted;
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (status == null || (served < needed && deadline - System.nanoTime() > 0)) {
+            wait(PATIENCE.toMillis() / 10);
+        }
+        return status;
+    }
+
+    @Override
+    public synchronized boolean isUrgent() {
+        return begun < wanted;
+    }
+
+    @Override
+    public Report run() throws InterruptedException {
+        long serving;
+        synchronized (this) {
+            begun = wanted;
+            serving = wanted;
+        }
+        Status fresh = reader.read();
+        boolean news;
+        synchronized (this) {
+            news = status != null && !status.problems().equals(fresh.problems());
+            status = fresh;
+            served = serving;
+            notifyAll();
+        }
+        if (news) {
+            changed.run();
+        }
+        // Silence counts from the last look that found a sign of life.
+        site.agents().forEach(agent -> agent.silence(site.clock().instant()));
+        return new Report()
+                .did(fresh.healthy() ? "healthy" : Words.count(fresh.problems().size(), "problem"));
+    }
+}

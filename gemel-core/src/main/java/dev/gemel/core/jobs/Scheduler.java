@@ -1,0 +1,101 @@
+package dev.gemel.core.jobs;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** Starts the jobs that are due, each on a thread of its own, so that one that hangs holds up no other. */
+final class Scheduler implements AutoCloseable {
+    private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration SHORTEST_TICK = Duration.ofMillis(100);
+    private static final Duration STOPPING = Duration.ofSeconds(1);
+
+    private final List<JobRunner> runners;
+    private final BooleanSupplier inCharge;
+    private final Set<JobRunner> running = ConcurrentHashMap.newKeySet();
+    private final Semaphore nudges = new Semaphore(0);
+    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "job");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** A process that is not in charge only refreshes its own monitor. */
+    Scheduler(List<JobRunner> runners, BooleanSupplier inCharge) {
+        this.runners = runners;
+        this.inCharge = inCharge;
+    }
+
+    void start() {
+        threads.execute(this::tick);
+    }
+
+    /** Tells that a job may have become urgent. */
+    void nudge() {
+        nudges.release();
+    }
+
+    private void tick() {
+        try {
+            while (true) {
+                nudges.drainPermits();
+                startDue();
+                Thread.sleep(SHORTEST_TICK.toMillis());
+                if (nudges.tryAcquire(TICK.minus(SHORTEST_TICK).toMillis(), TimeUnit.MILLISECONDS)) {
+                    nudges.drainPermits();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private synchronized void startDue() {
+        boolean charged = inCharge.getAsBoolean();
+        for (JobRunner runner : runners) {
+            if (!threads.isShutdown()
+                    && (charged || runner.name() == JobName.MONITOR_REFRESH)
+                    && runner.isDue()
+                    && running.add(runner)) {
+                threads.execute(() -> run(runner, charged));
+            }
+        }
+    }
+
+    private void run(JobRunner runner, boolean charged) {
+        try {
+            if (charged) {
+                runner.runIfStillDue();
+            } else {
+                runner.runPrivately();
+            }
+        } finally {
+            running.remove(runner);
+        }
+        if (runner.isDue()) {
+            nudge();
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            threads.shutdownNow();
+        }
+        boolean interrupted = Thread.interrupted();
+        try {
+            threads.awaitTermination(STOPPING.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
