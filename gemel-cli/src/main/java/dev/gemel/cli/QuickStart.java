@@ -10,6 +10,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -64,9 +65,15 @@ final class QuickStart {
 
     private void write(Path file, String text) {
         try {
-            // It is private from its first moment, since the URLs may hold passwords.
-            Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-            Files.writeString(file, text);
+            // Private from its first moment, for the passwords, and whole from its first, for a waiting command.
+            Path draft = Files.createFile(
+                    file.resolveSibling(".gemel-" + UUID.randomUUID()),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            try {
+                Files.move(Files.writeString(draft, text), file);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
         } catch (IOException e) {
             String cause = e instanceof NoSuchFileException
                     ? "its folder does not exist"

@@ -74,8 +74,8 @@ class LifeCycleTest {
             };
 
             try (Background first = new Background(twins.environment(), twins.folder(), twin)) {
+                assertThat(twins.gemel("wait", "--json").out()).contains("\"in_sync\" : true");
                 first.awaitOutput("Wrote", "The monitor serves");
-                assertThat(twins.gemel("wait").exitCode()).isZero();
                 assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                         .isEqualTo("rw-------");
                 assertThat(first.out.size()).isZero();

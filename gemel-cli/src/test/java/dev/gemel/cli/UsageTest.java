@@ -98,6 +98,7 @@ class UsageTest {
             status -c other.yaml                      | other.yaml does not exist
             -c other.yaml status                      | other.yaml does not exist
             conflicts restore -c other.yaml 1         | other.yaml does not exist
+            wait --timeout 300ms -c other.yaml        | other.yaml does not exist
             wait --timeout soon                       | is not a duration
             pause                                     | SUBSCRIPTION
             pause b-to-c                              | Name a-to-b or b-to-a
