@@ -67,6 +67,7 @@ final class Dial extends Properties {
         PGProperty.ASSUME_MIN_SERVER_VERSION.set(this, "14");
         PGProperty.SOCKET_FACTORY.set(this, Sockets.class.getName());
         PGProperty.SSL_FACTORY.set(this, Tls.class.getName());
+        PGProperty.SSL_HOSTNAME_VERIFIER.set(this, HostNames.class.getName());
         PGProperty.TCP_KEEP_ALIVE.set(this, true);
         PGProperty.CONNECT_TIMEOUT.set(this, parameters.connectTimeoutSeconds());
         PGProperty.SOCKET_TIMEOUT.set(this, parameters.connectTimeoutSeconds());

@@ -35,7 +35,7 @@ import org.postgresql.ssl.WrappedFactory;
 
 /**
  * TLS from the files that libpq takes, which are read at each connection so that renewed ones count. The driver makes
- * this class by its name, and checks the host name itself.
+ * this class by its name, and leaves the host name to {@link HostNames}.
  */
 public final class Tls extends WrappedFactory {
     static final List<String> PROTOCOLS = List.of("TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3");

@@ -36,7 +36,7 @@ class AuthenticationTest {
 
     @BeforeAll
     static void startServer() throws IOException {
-        Files.writeString(files.resolve("names"), "subjectAltName=DNS:localhost\n");
+        Files.writeString(files.resolve("names"), "subjectAltName=DNS:localhost,IP:::1\n");
         for (String authority : List.of("ca", "stranger")) {
             openssl("req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=" + authority + " -keyout " + authority
                     + ".key -out " + authority + ".crt");
@@ -186,6 +186,14 @@ class AuthenticationTest {
                 "TLS failed");
         assertRefused(connector(known, "localhost", "sslrootcert=system"), Kind.UNAVAILABLE, "TLS failed");
         assertRefused(connector(known, "localhost", "sslmode=verify-ca"), Kind.USAGE, "root.crt does not exist");
+    }
+
+    @Test
+    void anIpv6AddressIsVerifiedHoweverItIsSpelt() {
+        String known = "known:" + ENCODED;
+        String parameters = "hostaddr=127.0.0.1&sslmode=verify-full&sslrootcert=~ca.crt";
+        assertThat(login(connector(known, "[::1]", parameters))).isEqualTo("known true");
+        assertRefused(connector(known, "[::2]", parameters), Kind.UNAVAILABLE, "could not be verified");
     }
 
     @Test
