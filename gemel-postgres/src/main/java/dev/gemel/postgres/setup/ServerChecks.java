@@ -16,6 +16,9 @@ final class ServerChecks {
     private static final int NEWEST = 18;
     private static final int ORIGINS_PER_NODE = 2;
 
+    /** Enough for any need, so that two remedies that name one setting agree on its value. */
+    private static final int MORE_ROOM = 10;
+
     private final Session session;
 
     ServerChecks(Session session) {
@@ -94,7 +97,7 @@ final class ServerChecks {
         return Optional.of(problem(
                 "too few free " + what + ": Gemel needs " + needed + ", " + used + " are in use, and " + setting
                         + " is " + limit,
-                change(setting, Long.toString(used + needed + 2 * ORIGINS_PER_NODE)) + " Or drop those in " + view
+                change(setting, Long.toString(Math.max(limit, used) + MORE_ROOM)) + " Or drop those in " + view
                         + " that nobody needs."));
     }
 

@@ -18,6 +18,9 @@ WITH found (place, what, name) AS (
     SELECT 5, 'publications are not copied', pubname::text FROM pg_publication WHERE NOT starts_with(pubname, 'gemel')
     UNION ALL
     SELECT 6, 'a new replication slot has to wait for prepared transactions', gid FROM pg_prepared_xacts
+    UNION ALL
+    SELECT 7, 'text that is not valid UTF-8 stops replication, and the database''s encoding admits it', 'SQL_ASCII'
+    WHERE current_setting('server_encoding') = 'SQL_ASCII'
 )
 SELECT what || ': ' || array_to_string((array_agg(name ORDER BY name))[:5], ', ')
        || CASE WHEN count(*) > 5 THEN format(' and %s more', count(*) - 5) ELSE '' END

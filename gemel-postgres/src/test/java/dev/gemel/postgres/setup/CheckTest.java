@@ -56,6 +56,15 @@ class CheckTest {
     }
 
     @Test
+    void warnsOfAnEncodingThatAdmitsAnyBytes() {
+        PostgresServer server = PostgresServer.shared(18);
+        try (Rig rig =
+                new Rig(server.newDatabase("ENCODING 'SQL_ASCII'"), server.newDatabase("ENCODING 'SQL_ASCII'"))) {
+            assertThat(rig.setup().notes()).anyMatch(note -> note.contains("not valid UTF-8"));
+        }
+    }
+
+    @Test
     void knowsOneDatabaseUnderTwoUrls() {
         try (Rig rig = new Rig(18, 18)) {
             rig.urls.put("b", rig.a.url().replace("postgresql://", "postgres://") + "?sslmode=disable");
