@@ -128,7 +128,7 @@ final class Columns {
                                 .collect(joining(",")),
                 columns.stream().flatMap(column -> column.needs().stream()).toList(),
                 have.kind() == Item.Kind.TABLE,
-                null,
+                List.of(),
                 pass.settings());
         // A default that cannot be cast would refuse the new type. The publisher's is set again with the other parts.
         columns.stream()

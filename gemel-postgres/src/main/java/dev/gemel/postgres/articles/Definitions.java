@@ -113,7 +113,22 @@ final class Definitions {
             bench.runAsGemel(have, alter(have) + " RENAME TO " + Sql.name(wanted.name()));
             have = bench.describe(have.id());
         }
+        if (have.kind() == Item.Kind.RANGE) {
+            moveMultirange(wanted, have);
+        }
         return have;
+    }
+
+    /** It moves with a renamed schema, but not with its range. */
+    private void moveMultirange(Item wanted, Item have) {
+        bench.session()
+                .first(
+                        "SELECT rngmultitypid::regtype FROM pg_range WHERE rngtypid = to_regtype(?)",
+                        row -> row.getString(1),
+                        have.identity())
+                .filter(multirange -> !requireNonNull(wanted.create()).endsWith(" = " + multirange + ")"))
+                .ifPresent(multirange -> bench.runAsGemel(
+                        have, "ALTER TYPE " + multirange + " SET SCHEMA " + Sql.name(wanted.schema())));
     }
 
     void alter(@Nullable Item was, Item wanted, Item have) {

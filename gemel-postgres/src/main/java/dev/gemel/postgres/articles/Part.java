@@ -54,6 +54,11 @@ record Part(
         return is("index") || is("statistics");
     }
 
+    /** Statistics keep their owner when their table gets another, and a comment may be on them. */
+    boolean mayHaveOtherOwner() {
+        return is("statistics") || is(COMMENT);
+    }
+
     boolean takesNameInSchema() {
         return isFreestanding() || is("key") || is("identity");
     }

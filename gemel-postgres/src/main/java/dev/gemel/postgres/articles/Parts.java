@@ -77,7 +77,9 @@ final class Parts {
     }
 
     void unmake(Item have, Part part) {
-        if (part.unmake() != null) {
+        if (part.unmake() != null && part.mayHaveOtherOwner()) {
+            bench.runAsGemel(have, part.unmake());
+        } else if (part.unmake() != null) {
             bench.run(have, part.unmake());
         }
     }
@@ -118,6 +120,10 @@ final class Parts {
                 postponed.add(part);
                 continue;
             }
+            if (part.is(Part.COMMENT)) {
+                bench.runAsGemel(have, part.make());
+                continue;
+            }
             bench.provideRoles(have, part.roles());
             bench.run(new Workbench.Task(
                     have,
@@ -125,7 +131,7 @@ final class Parts {
                     part.make(),
                     part.needs(),
                     part.takesNameInSchema(),
-                    referenced(wanted, part).map(Item::identity).orElse(null),
+                    rightsFor(have.owner(), part),
                     Map.of()));
         }
     }
@@ -144,13 +150,23 @@ final class Parts {
                                 .isPresent());
     }
 
-    private Optional<Item> referenced(Item table, Part part) {
+    /** A foreign key takes a right on the table that it refers to, and a trigger one on its function. */
+    private List<Workbench.Right> rightsFor(String role, Part part) {
         return part.needs().stream()
                 .filter(need -> part.is(Part.FOREIGN_KEY)
-                        && need.relation()
-                        && !need.id().equals(table.id()))
-                .flatMap(need -> ledger.find(need.id()).stream())
-                .map(Ledger.Entry::item)
-                .findFirst();
+                        ? need.relation()
+                        : part.isCode() && need.id().startsWith("pg_proc:"))
+                .map(Item.Need::id)
+                .distinct()
+                .flatMap(id -> ledger.find(id).stream())
+                .map(entry -> part.isCode()
+                        ? new Workbench.Right(
+                                role,
+                                "EXECUTE",
+                                "function",
+                                bench.describe(entry.local()).identity())
+                        : new Workbench.Right(
+                                role, "REFERENCES", "table", entry.item().identity()))
+                .toList();
     }
 }

@@ -24,6 +24,7 @@ final class Reconciler {
     private final Map<String, Item> wanted = new HashMap<>();
     private final Map<String, List<Part>> ours = new HashMap<>();
     private final List<Item> order = new ArrayList<>();
+    private final List<Item> vacated = new ArrayList<>();
     private final List<Runnable> steps = new ArrayList<>();
 
     Reconciler(
@@ -61,6 +62,7 @@ final class Reconciler {
                     item, local(item), part -> isMadeNow(item, part) && part.stage() == Part.Stage.AFTER_ALL_TABLES));
         }
         removals.finish();
+        vacated.forEach(schema -> bench.attempt(() -> bench.runAsGemel(schema, "DROP SCHEMA " + schema.identity())));
     }
 
     private void plan(String id) {
@@ -201,6 +203,7 @@ final class Reconciler {
     private void define(Item item) {
         Ledger.Entry entry = known(item).orElse(null);
         if (entry == null) {
+            ledger.find(item.id()).filter(Ledger.Entry::made).ifPresent(renamed -> vacated.add(renamed.item()));
             entry = provide(item);
         } else if (pass.onlyParts().isPresent()) {
             ledger.save(entry.with(

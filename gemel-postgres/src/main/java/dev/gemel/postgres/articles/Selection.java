@@ -231,7 +231,12 @@ final class Selection {
                             .filter(need -> !need.id().equals(item.id()) || refersToItself(part, item))
                             .allMatch(need -> feed(need.id()).map(Feed::where).isEmpty());
         }
-        return part.isCode() ? covers(item.schema()) : attached || !part.is(Part.ATTACHMENT);
+        if (part.isCode()) {
+            // Nothing tells which columns a trigger's function reads, now or after it is replaced.
+            return covers(item.schema())
+                    && feed(item.id()).filter(feed -> !feed.columns().isEmpty()).isEmpty();
+        }
+        return attached || !part.is(Part.ATTACHMENT);
     }
 
     private static boolean refersToItself(Part key, Item table) {

@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs statements on the subscriber, inside a transaction. Even parsing an expression may run code, so all but renames
@@ -29,9 +28,10 @@ final class Workbench {
     private final Set<Right> held = new HashSet<>();
     private final Set<String> roles = new HashSet<>();
 
-    private record Right(String role, String privilege, boolean onSchema, String object) {
+    /** A privilege on an object of a kind that has a function {@code has_KIND_privilege}, by its quoted name. */
+    record Right(String role, String privilege, String kind, String object) {
         String clause() {
-            return privilege + " ON " + (onSchema ? "SCHEMA " + Sql.name(object) : "TABLE " + object);
+            return privilege + " ON " + kind + " " + object;
         }
     }
 
@@ -39,7 +39,7 @@ final class Workbench {
      * A statement about an item.
      *
      * @param creates whether it puts something new into the item's schema
-     * @param referenced the table that it makes a foreign key to
+     * @param rights what it takes beside rights on schemas
      */
     record Task(
             Item item,
@@ -47,14 +47,14 @@ final class Workbench {
             String sql,
             List<Item.Need> needs,
             boolean creates,
-            @Nullable String referenced,
+            List<Right> rights,
             Map<String, String> settings) {
         Task(Item item, String sql) {
             this(item, sql, List.of(), false);
         }
 
         Task(Item item, String sql, List<Item.Need> needs, boolean creates) {
-            this(item, item.owner(), sql, needs, creates, null, Map.of());
+            this(item, item.owner(), sql, needs, creates, List.of(), Map.of());
         }
     }
 
@@ -123,20 +123,23 @@ final class Workbench {
                 .filter(Objects::nonNull)
                 .distinct()
                 .filter(_schema -> task.item().kind() != Item.Kind.SCHEMA)
-                .map(schema -> new Right(task.role(), "USAGE", true, schema));
+                .map(schema -> new Right(task.role(), "USAGE", "schema", Sql.name(schema)));
         Stream<Right> more = Stream.concat(
                 task.creates()
                         ? Stream.of(new Right(
-                                task.role(), "CREATE", true, task.item().schema()))
+                                task.role(),
+                                "CREATE",
+                                "schema",
+                                Sql.name(task.item().schema())))
                         : Stream.empty(),
-                Stream.ofNullable(task.referenced()).map(table -> new Right(task.role(), "REFERENCES", false, table)));
+                task.rights().stream());
         return Stream.concat(usage, more);
     }
 
     private boolean holds(Right right) {
-        String query = right.onSchema()
-                ? "SELECT coalesce(has_schema_privilege(?::name, to_regnamespace(quote_ident(?)), ?), true)"
-                : "SELECT has_table_privilege(?::name, ?::text, ?)";
+        String query = right.kind().equals("schema")
+                ? "SELECT coalesce(has_schema_privilege(?::name, to_regnamespace(?), ?), true)"
+                : "SELECT has_" + right.kind() + "_privilege(?::name, ?::text, ?)";
         if (held.contains(right) || session.is(query, right.role(), right.object(), right.privilege())) {
             held.add(right);
             return true;
@@ -189,7 +192,7 @@ final class Workbench {
                 sql,
                 List.of(),
                 false,
-                null,
+                List.of(),
                 Map.of()));
     }
 

@@ -42,7 +42,9 @@ BEGIN
                 FROM gone JOIN pg_namespace n ON n.nspname = address_names[1]::name
                 JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = address_names[2]::name
                 WHERE object_type IN ('table column', 'composite type column', 'table constraint', 'default value', 'trigger',
-                                      'policy', 'rule'))));
+                                      'policy', 'rule')
+                UNION SELECT 'pg_type:' || t.oid FROM gone JOIN pg_type t ON t.typtype = 'd' AND format_type(t.oid, NULL) = address_names[1]
+                WHERE object_type = 'domain constraint')));
 END $$;
 
 -- PostgreSQL does not tell which objects a grant was about. They are among those that this transaction has written,

@@ -46,8 +46,8 @@ BEGIN
     RETURN to_jsonb(ARRAY(
         SELECT DISTINCT gemel.need(refclassid, refobjid, refobjsubid) FROM pg_depend
         WHERE classid = class AND objid = object AND objsubid = column_number AND refobjid >= 16384
-          AND (deptype = 'n' OR deptype = 'a' AND class <> 'pg_class'::regclass
-               OR deptype = 'a' AND EXISTS (SELECT FROM pg_index WHERE indexrelid = object))
+          AND (deptype = 'n' OR deptype = 'a' AND (class <> 'pg_class'::regclass OR column_number > 0
+                                                   OR EXISTS (SELECT FROM pg_index WHERE indexrelid = object)))
           AND refclassid NOT IN ('pg_namespace'::regclass, 'pg_constraint'::regclass)
           -- A table's parents are not needed: one that is not published is left out.
           AND NOT (class = 'pg_class'::regclass AND refclassid = class

@@ -148,7 +148,7 @@ BEGIN
                       ' WITH CHECK (' || pg_get_expr(polwithcheck, polrelid) || ')') AS make,
                CASE WHEN polpermissive THEN NULL WHEN polcmd = 'a' THEN head || ' WITH CHECK (false)'
                     ELSE head || ' USING (false)' END AS fallback,
-               ARRAY(SELECT rolname FROM pg_roles WHERE oid = ANY (polroles) ORDER BY 1) AS roles, '[]'::jsonb AS needs
+               ARRAY(SELECT rolname FROM pg_roles WHERE oid = ANY (polroles) ORDER BY 1) AS roles
         FROM pg_policy p, format('CREATE POLICY %I ON %s AS %s FOR %s TO %s', polname, relid,
             CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
             CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
@@ -156,18 +156,17 @@ BEGIN
         WHERE polrelid = relid
         UNION ALL
         SELECT 'trigger', 'pg_trigger', t.oid, tgname,
-               pg_get_triggerdef(t.oid) || gemel.firing(relid, format('TRIGGER %I', tgname), tgenabled), NULL, '{}',
-               gemel.named_columns(relid, f.prosrc || ' ' || replace(encode(tgargs, 'escape'), '\000', ' '))
+               pg_get_triggerdef(t.oid) || gemel.firing(relid, format('TRIGGER %I', tgname), tgenabled), NULL, '{}'
         FROM pg_trigger t JOIN pg_proc f ON f.oid = t.tgfoid
         WHERE tgrelid = relid AND NOT tgisinternal AND tgparentid = 0 AND f.pronamespace <> 'gemel'::regnamespace
         UNION ALL
         SELECT 'rule', 'pg_rewrite', oid, rulename,
-               rtrim(pg_get_ruledef(oid), ';') || gemel.firing(relid, format('RULE %I', rulename), ev_enabled), NULL, '{}', '[]'
+               rtrim(pg_get_ruledef(oid), ';') || gemel.firing(relid, format('RULE %I', rulename), ev_enabled), NULL, '{}'
         FROM pg_rewrite WHERE ev_class = relid AND rulename <> '_RETURN'
         ORDER BY oid
     LOOP
         address := format('%s %I ON %s', upper(o.kind), o.name, relid);
-        part := gemel.part(o.kind, o.oid::text, o.name, o.make, 'DROP ' || address, gemel.needs(o.class, o.oid) || o.needs, 2)
+        part := gemel.part(o.kind, o.oid::text, o.name, o.make, 'DROP ' || address, gemel.needs(o.class, o.oid), 2)
             || jsonb_build_object('rename', format('ALTER %s RENAME TO ', address), 'roles', o.roles, 'fallback', o.fallback);
         parts := parts || part || gemel.comment_part(o.class, o.oid, 0, address, part);
     END LOOP;
