@@ -1,5 +1,6 @@
 package dev.gemel.core.agent;
 
+import dev.gemel.core.change.Position;
 import dev.gemel.core.engine.ChangeSource;
 import dev.gemel.core.engine.Node;
 import dev.gemel.core.error.GemelException;
@@ -84,10 +85,14 @@ final class LogReader implements Agent {
                 node.name() + " releaser");
         releasing.setDaemon(true);
         releasing.start();
+        Position start = capture.head().readTo();
         try {
             while (!shift.isOver()) {
                 capture.step();
-                shift.working();
+                // A step that has stored nothing yet does not show that a full disk has room again.
+                if (capture.head().readTo().isAfter(start)) {
+                    shift.working();
+                }
             }
         } catch (RuntimeException failure) {
             throw Objects.requireNonNullElse(releaseFailure.get(), failure);

@@ -60,7 +60,7 @@ final class KeyedPlan implements Plan {
         this.rule = rule;
         this.source = source;
         shape = table.shape();
-        sums = rule.sums(shape);
+        sums = rule.sums(shape, table.traits().ancestors());
         seenAtFirst = edits.get(0).stamp().seen();
         lock(edits);
         for (Edit edit : edits) {
@@ -130,18 +130,24 @@ final class KeyedPlan implements Plan {
                 return;
             }
         }
-        boolean adds = local != null && edit.before() != null && !edit.lacksBefore();
+        List<Integer> adding = local == null || edit.before() == null || edit.lacksBefore()
+                ? List.of()
+                : Sums.adding(sums, local, edit.before(), edit.row());
         if (contested) {
-            judge(slot, edit, incoming, applies, adds);
+            judge(slot, edit, incoming, applies, adding);
         } else if (local == null && edit.before() != null) {
             // An update of a row that left no tombstone: its key was changed here, and the twin will judge that.
             findings.recheck(slot.key, Trust.NEITHER);
         }
         doubtIfRewritten(slot, stamp);
         Row result = applies ? incoming : local;
-        if (adds) {
-            result = Sums.add(
-                    sums, requireNonNull(result), requireNonNull(local), requireNonNull(edit.before()), edit.row());
+        for (int column : adding) {
+            Sums.Addition addition =
+                    new Sums.Addition(column, requireNonNull(local), requireNonNull(edit.before()), edit.row());
+            result = addition.onto(requireNonNull(result));
+            if (addition.dependsOnOrder(table.traits().floating().contains(column))) {
+                findings.recheck(slot.key, Trust.NEITHER);
+            }
         }
         if (applies || !Objects.equals(result, local)) {
             set(slot, result, applies ? null : slot.local);
@@ -156,14 +162,14 @@ final class KeyedPlan implements Plan {
         return rest == null ? null : incoming.over(rest);
     }
 
-    private void judge(Slot slot, Edit edit, Row incoming, boolean applies, boolean adds) {
+    private void judge(Slot slot, Edit edit, Row incoming, boolean applies, List<Integer> adding) {
         Row local = slot.row;
         boolean insert = edit.before() == null;
         if (local == null) {
             if (!(insert && applies)) {
                 conflict(Conflict.Kind.UPDATE_DELETE, slot, edit.stamp(), applies, incoming);
             }
-        } else if (!Sums.areAllThatDiffers(adds ? sums : List.of(), incoming, local)) {
+        } else if (!Sums.areAllThatDiffers(adding, incoming, local)) {
             conflict(
                     insert ? Conflict.Kind.INSERT_INSERT : Conflict.Kind.UPDATE_UPDATE,
                     slot,

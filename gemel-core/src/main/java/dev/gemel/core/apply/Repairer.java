@@ -17,6 +17,7 @@ import dev.gemel.core.twin.ConflictRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,39 @@ public final class Repairer implements Mender {
 
     @Override
     public int repair(Table table, List<Repair> repairs, Node source) {
+        return repair(table, repairs, source, false);
+    }
+
+    @Override
+    public int settle(Table table, List<Repair> repairs, Node source) {
+        return repair(table, repairs, source, true);
+    }
+
+    @Override
+    public List<Row> orphans(Table table, List<Row> keys, String twin) {
+        List<Row> orphans = new ArrayList<>();
+        inTransaction(table, twin, found -> orphans.addAll(found.orphans(keys)));
+        return orphans;
+    }
+
+    @Override
+    public void mendOrphans(Table table, List<Row> keys, String twin) {
+        inTransaction(table, twin, found -> found.mendOrphans(keys));
+    }
+
+    private void inTransaction(Table table, String twin, Consumer<TargetTable> work) {
+        try (Target target = targets.apply(TwinRules.of(twin, node).into(node))) {
+            target.begin(false);
+            find(target, table).ifPresent(work);
+            target.commit(null, true);
+        }
+    }
+
+    private static Optional<TargetTable> find(Target target, Table table) {
+        return target.table(table, ALL_SEEN).filter(each -> each.shape().equals(table));
+    }
+
+    private int repair(Table table, List<Repair> repairs, Node source, boolean settling) {
         TwinRules twins = TwinRules.of(source.name(), node);
         ConflictRule rule = new ConflictRule(twins, node);
         int written = 0;
@@ -58,21 +92,23 @@ public final class Repairer implements Mender {
                         reader,
                         rule,
                         table,
-                        repairs.subList(from, Math.min(repairs.size(), from + KEYS_AT_ONCE)));
+                        repairs.subList(from, Math.min(repairs.size(), from + KEYS_AT_ONCE)),
+                        settling);
             }
         }
         return written;
     }
 
-    private int repairSome(Target target, RowReader reader, ConflictRule rule, Table table, List<Repair> repairs) {
+    private int repairSome(
+            Target target, RowReader reader, ConflictRule rule, Table table, List<Repair> repairs, boolean settling) {
         try {
             Optional<List<Held>> wanted =
                     reader.read(table, repairs.stream().map(Repair::key).toList());
             target.begin(false);
-            Optional<TargetTable> found =
-                    target.table(table, ALL_SEEN).filter(each -> each.shape().equals(table));
-            int written =
-                    wanted.isEmpty() || found.isEmpty() ? 0 : write(target, found.get(), rule, repairs, wanted.get());
+            Optional<TargetTable> found = find(target, table);
+            int written = wanted.isEmpty() || found.isEmpty()
+                    ? 0
+                    : write(target, found.get(), rule, repairs, wanted.get(), settling);
             target.commit(null, true);
             return written;
         } catch (GemelException failure) {
@@ -84,17 +120,24 @@ public final class Repairer implements Mender {
                 throw failure;
             }
             int half = repairs.size() / 2;
-            return repairSome(target, reader, rule, table, repairs.subList(0, half))
-                    + repairSome(target, reader, rule, table, repairs.subList(half, repairs.size()));
+            return repairSome(target, reader, rule, table, repairs.subList(0, half), settling)
+                    + repairSome(target, reader, rule, table, repairs.subList(half, repairs.size()), settling);
         }
     }
 
-    private int write(Target target, TargetTable table, ConflictRule rule, List<Repair> repairs, List<Held> wanted) {
+    private int write(
+            Target target,
+            TargetTable table,
+            ConflictRule rule,
+            List<Repair> repairs,
+            List<Held> wanted,
+            boolean settling) {
         List<Held> held = table.lock(repairs.stream().map(Repair::key).toList());
         Findings findings = new Findings();
         Writes removals = new Writes(table);
         Writes additions = new Writes(table);
         List<Row> added = new ArrayList<>();
+        List<Row> former = new ArrayList<>();
         int written = 0;
         for (int i = 0; i < repairs.size(); i++) {
             Repair repair = repairs.get(i);
@@ -115,6 +158,7 @@ public final class Repairer implements Mender {
                 added.add(there.row());
             }
             if (here.row() != null) {
+                former.add(here.row());
                 findings.log(rule.entry(
                         Conflict.Kind.REPAIR,
                         table.shape(),
@@ -141,6 +185,9 @@ public final class Repairer implements Mender {
                 }
             }
             additions.run(null);
+        }
+        if (settling) {
+            table.recheckChildren(former);
         }
         findings.record(target, table, oneWay == null);
         return written;

@@ -52,7 +52,7 @@ final class RowWriter {
                                 .filter(time -> !seen.covers(time))
                                 .isPresent());
             } else if (table.traits().referencedBeyondKey()
-                    || !rule.sums(table.shape()).isEmpty()) {
+                    || !rule.sums(table.shape(), table.traits().ancestors()).isEmpty()) {
                 plan(table, edits).write(target);
             } else {
                 Fold fold = new Fold(table, edits);

@@ -31,10 +31,10 @@ public final class Waiter {
     private static final Duration BLOCKED_FOR_GOOD = Duration.ofSeconds(5);
 
     /**
-     * A recheck of the schema spawns those of tables, these those of keys, and a key that moved is queued again. The
-     * limit lets the wait end while new conflicts keep coming.
+     * A recheck of the schema spawns those of tables, these those of keys, these those of their children, and a key that
+     * moved is queued again. The limit lets the wait end while new conflicts keep coming.
      */
-    private static final int RECHECK_GENERATIONS = 5;
+    private static final int RECHECK_GENERATIONS = 12;
 
     /** Longer than the longest back-off of an agent. */
     private static final Duration RECOVERY = Duration.ofSeconds(3);

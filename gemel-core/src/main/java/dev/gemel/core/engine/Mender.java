@@ -14,6 +14,15 @@ public interface Mender extends AutoCloseable {
      */
     int repair(Table table, List<Repair> repairs, Node source);
 
+    /** Like {@link #repair}, after a conflict: the children that it leaves without a parent are rechecked. */
+    int settle(Table table, List<Repair> repairs, Node source);
+
+    /** Those of the keys whose rows refer to a parent that the node does not have. */
+    List<Row> orphans(Table table, List<Row> keys, String twin);
+
+    /** Gives the rows under these keys their foreign key's action if they lack a parent, and has them rechecked. */
+    void mendOrphans(Table table, List<Row> keys, String twin);
+
     /** A key, and the {@link Inspector.Holding#version}s under which it was seen to differ. */
     record Repair(Row key, String sourceVersion, String targetVersion) {}
 

@@ -21,6 +21,9 @@ public interface Rechecks extends AutoCloseable {
     /** The highest trust that the queue has for each key; keys with no entry are left out. */
     Map<Row, Integer> trust(Table table, List<Row> keys);
 
+    /** Whether the table has a foreign key. */
+    boolean hasParents(TableName table);
+
     void addKeys(Table table, List<Row> keys, int trust);
 
     void addTable(TableName table, int trust);

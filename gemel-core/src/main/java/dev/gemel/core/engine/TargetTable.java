@@ -4,11 +4,13 @@ import dev.gemel.core.change.CommitTime;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One table of a {@link Target}, written set-wise. Rows and keys have the layout of {@link #shape}. */
@@ -50,6 +52,15 @@ public interface TargetTable {
     /** Notes rows that were deleted or changed, whose children beyond the mark (all, if null) may be orphans now. */
     void bereave(List<Row> formerRows, @Nullable Mark seen);
 
+    /** Queues the children that these former rows have left without a parent; the twin's version of them stands. */
+    void recheckChildren(List<Row> formerRows);
+
+    /** Those of the keys whose rows refer to a parent that is not there. */
+    List<Row> orphans(List<Row> keys);
+
+    /** Has the rows under these keys mended at the commit, if they lack a parent then. */
+    void mendOrphans(List<Row> keys);
+
     void recheck(Collection<Row> keys, Trust trust);
 
     /** Queues a comparison of the whole table. */
@@ -61,9 +72,13 @@ public interface TargetTable {
      * @param referencedBeyondKey a foreign key points at columns that an update can change without changing the key
      * @param altered the node has schema changes that the source had not seen, to the table or to what it uses
      * @param doubt set if rows of this layout may come out otherwise here than on the source: whom to trust then
+     * @param ancestors the tables that it is a partition of
+     * @param floating the columns that round what is stored in them to a binary fraction
      */
     record Traits(
             boolean referencedBeyondKey,
             boolean altered,
-            @Nullable Trust doubt) {}
+            @Nullable Trust doubt,
+            List<TableName> ancestors,
+            Set<Integer> floating) {}
 }

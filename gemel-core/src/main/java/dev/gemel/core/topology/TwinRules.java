@@ -2,6 +2,7 @@ package dev.gemel.core.topology;
 
 import dev.gemel.core.change.TableName;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +44,9 @@ public record TwinRules(
         return matches(exclude, table.toString());
     }
 
-    public boolean sums(TableName table, String column) {
-        return matches(sums, table + "." + column);
+    /** A partition's column counts by the names of its ancestors too. */
+    public boolean sums(TableName table, List<TableName> ancestors, String column) {
+        return Stream.concat(Stream.of(table), ancestors.stream()).anyMatch(name -> matches(sums, name + "." + column));
     }
 
     private static boolean matches(List<String> patterns, String name) {

@@ -5,6 +5,7 @@ import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Stamp;
 import dev.gemel.core.change.Table;
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.TwinRules;
@@ -69,13 +70,13 @@ public final class ConflictRule {
     }
 
     /** The columns whose concurrent changes add up. */
-    public List<Integer> sums(Table table) {
+    public List<Integer> sums(Table table, List<TableName> ancestors) {
         if (rules.sums().isEmpty() || table.keyless()) {
             return List.of();
         }
         return IntStream.range(0, table.columns().size())
                 .filter(column -> !table.key().contains(column)
-                        && rules.sums(table.name(), table.columns().get(column)))
+                        && rules.sums(table.name(), ancestors, table.columns().get(column)))
                 .boxed()
                 .toList();
     }

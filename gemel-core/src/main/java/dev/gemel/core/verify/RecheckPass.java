@@ -164,6 +164,7 @@ public final class RecheckPass {
             return;
         }
         List<Sighting> differing = new ArrayList<>();
+        List<Row> agreed = new ArrayList<>();
         List<Queued<KeyEntry>> done = new ArrayList<>();
         for (Sighting sighting : Sighting.unmoved(inspectors, table, work.seen)) {
             List<Queued<KeyEntry>> entries = requireNonNull(work.byKey.remove(sighting.key()));
@@ -171,8 +172,10 @@ public final class RecheckPass {
                 differing.add(sighting);
             } else {
                 done.addAll(entries);
+                agreed.add(sighting.key());
             }
         }
+        mendOrphans(table, agreed);
         remove(done);
         // Whoever waits for the entries of some moment must not wait for a key that is written for ever.
         if (!hasMore()) {
@@ -190,6 +193,25 @@ public final class RecheckPass {
         bySource.forEach((fromFirst, sightings) -> repair(table, sightings, fromFirst));
     }
 
+    /**
+     * A change that was under way can bring back a child that was mended, and a repair can take a parent away. A child
+     * that has its parent on one twin is left alone: that parent either crosses, or goes and has its children looked at.
+     */
+    private void mendOrphans(Table table, List<Row> agreed) {
+        if (agreed.isEmpty() || !twins.first().queue().hasParents(table.name())) {
+            return;
+        }
+        List<Row> orphans;
+        try (Mender mender = twins.second().menders().get()) {
+            orphans = mender.orphans(table, agreed, twins.first().node().name());
+        }
+        if (!orphans.isEmpty()) {
+            try (Mender mender = twins.first().menders().get()) {
+                mender.mendOrphans(table, orphans, twins.second().node().name());
+            }
+        }
+    }
+
     private void repair(Table table, List<Sighting> sightings, boolean fromFirst) {
         if (sightings.isEmpty()) {
             return;
@@ -197,7 +219,7 @@ public final class RecheckPass {
         Twin source = fromFirst ? twins.first() : twins.second();
         Twin target = fromFirst ? twins.second() : twins.first();
         try (Mender mender = target.menders().get()) {
-            int written = mender.repair(
+            int written = mender.settle(
                     table,
                     sightings.stream()
                             .map(sighting -> sighting.repair(fromFirst))

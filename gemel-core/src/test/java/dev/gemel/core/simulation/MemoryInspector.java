@@ -103,6 +103,11 @@ record MemoryInspector(MemoryNode twin) implements Inspector, Rechecks {
     }
 
     @Override
+    public boolean hasParents(TableName table) {
+        return false;
+    }
+
+    @Override
     public void addKeys(Table table, List<Row> keys, int trust) {
         keys.forEach(key -> twin.contents.rechecks.add(
                 new KeyEntry(twin.nextNumber(), table.name(), table.keyColumns(), key, trust)));

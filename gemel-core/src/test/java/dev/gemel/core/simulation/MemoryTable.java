@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -36,8 +37,19 @@ record MemoryTable(Table shape, Supplier<Contents> work, LongSupplier numbers, C
 
     @Override
     public Traits traits() {
-        return new Traits(false, false, null);
+        return new Traits(false, false, null, List.of(), Set.of());
     }
+
+    @Override
+    public void recheckChildren(List<Row> formerRows) {}
+
+    @Override
+    public List<Row> orphans(List<Row> keys) {
+        return List.of();
+    }
+
+    @Override
+    public void mendOrphans(List<Row> keys) {}
 
     @Override
     public void insert(List<Row> rows) {

@@ -1,6 +1,7 @@
 package dev.gemel.postgres.apply;
 
 import dev.gemel.core.change.TableName;
+import dev.gemel.postgres.connect.Partitions;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.List;
@@ -21,7 +22,8 @@ record Layout(
         boolean trusted,
         List<Column> columns,
         List<String> key,
-        List<ForeignKey> referencedBy) {
+        List<ForeignKey> referencedBy,
+        List<TableName> ancestors) {
     private static final String COLUMNS = Sql.resource(Layout.class, "columns.sql");
     private static final String FOREIGN_KEYS = Sql.resource(Layout.class, "foreign_keys.sql");
 
@@ -95,7 +97,8 @@ record Layout(
                         row.getBoolean(4),
                         columns(session, relid),
                         Session.texts(row, 5),
-                        foreignKeys(session, relid)),
+                        foreignKeys(session, relid, true),
+                        Partitions.ancestors(session, relid)),
                 relid);
     }
 
@@ -122,7 +125,12 @@ record Layout(
                 relid);
     }
 
-    private static List<ForeignKey> foreignKeys(Session session, long relid) {
+    /** The table's own validated foreign keys. */
+    List<ForeignKey> references(Session session) {
+        return foreignKeys(session, relid, false);
+    }
+
+    private static List<ForeignKey> foreignKeys(Session session, long relid, boolean inward) {
         return session.query(
                 FOREIGN_KEYS,
                 row -> new ForeignKey(
@@ -134,7 +142,8 @@ record Layout(
                         Session.texts(row, 6),
                         row.getString(7),
                         Session.texts(row, 8)),
-                relid);
+                relid,
+                inward);
     }
 
     /** The table as it stands in a statement that leaves its heirs alone. */

@@ -11,20 +11,17 @@ import dev.gemel.core.error.GemelException;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Mends children that a conflict left without their parent. Foreign keys are not enforced on apply, but a parent is
- * always removed on one twin after the child was written there, so that twin looks; the recheck tells the other.
+ * always removed on one twin after the child was written there, so that twin looks; the recheck tells the other,
+ * and looks once more at each child that it has compared.
  */
 final class Orphans {
     private static final int AT_ONCE = 1000;
@@ -33,14 +30,7 @@ final class Orphans {
     private final LocalWrites local;
     private final RecheckQueue rechecks;
     private final String source;
-    private final Deque<Suspicion> suspicions = new ArrayDeque<>();
-
-    /** The children of some former parents, or of any if there are none; those beyond a mark, or all if it is null. */
-    private record Suspicion(
-            Layout parent,
-            Layout.ForeignKey key,
-            List<Row> parents,
-            @Nullable Mark seen) {}
+    private final Deque<OrphanSearch> suspicions = new ArrayDeque<>();
 
     Orphans(ApplySession session, LocalWrites local, RecheckQueue rechecks, String source) {
         this.session = session;
@@ -52,30 +42,55 @@ final class Orphans {
     /** Only notes what looks orphaned now: the rest of the source's transaction may still put it right. */
     void suspect(Layout parent, Table shape, List<Row> formerRows, @Nullable Mark seen) {
         for (Layout.ForeignKey key : parent.referencedBy()) {
-            List<Integer> columns =
-                    key.parentColumns().stream().map(shape.columns()::indexOf).toList();
-            if (!local.matter() || formerRows.isEmpty() || columns.contains(-1)) {
-                continue;
-            }
-            List<Row> parents = formerRows.stream()
-                    .map(row -> row.select(columns))
-                    .distinct()
-                    .toList();
-            List<Row> bereft = find(
-                    new Suspicion(parent, key, parents, seen),
-                    "DISTINCT u.n",
-                    "",
-                    row -> parents.get(row.getInt(1) - 1));
-            if (!bereft.isEmpty()) {
-                suspicions.add(new Suspicion(parent, key, bereft, seen));
+            List<Row> parents = referenced(key, shape, formerRows);
+            if (!parents.isEmpty()) {
+                List<Row> bereft = OrphanSearch.under(parent, key, parents)
+                        .beyond(local, seen)
+                        .met(session, parents);
+                if (!bereft.isEmpty()) {
+                    suspicions.add(OrphanSearch.under(parent, key, bereft).beyond(local, seen));
+                }
             }
         }
     }
 
     void suspectAll(Layout parent, Mark seen) {
         if (local.matter()) {
-            parent.referencedBy().forEach(key -> suspicions.add(new Suspicion(parent, key, List.of(), seen)));
+            parent.referencedBy()
+                    .forEach(key -> suspicions.add(OrphanSearch.all(key).beyond(local, seen)));
         }
+    }
+
+    void suspectKeys(Layout child, Table shape, List<Row> keys) {
+        child.references(session.plain()).forEach(key -> suspicions.add(OrphanSearch.among(child, key, shape, keys)));
+    }
+
+    /** Those of the keys whose rows are orphans. */
+    List<Row> among(Layout child, Table shape, List<Row> keys) {
+        return child.references(session.plain()).stream()
+                .flatMap(key -> OrphanSearch.among(child, key, shape, keys).met(session, keys).stream())
+                .distinct()
+                .toList();
+    }
+
+    void recheckChildren(Layout parent, Table shape, List<Row> formerRows) {
+        for (Layout.ForeignKey key : parent.referencedBy()) {
+            List<Row> parents = referenced(key, shape, formerRows);
+            if (!parents.isEmpty()) {
+                OrphanSearch.under(parent, key, parents).places(session, "").forEach((relid, places) -> {
+                    Layout child = Layout.load(session.plain(), relid).orElseThrow();
+                    recheck(child, read(child, at(places)), Trust.THE_TWIN);
+                });
+            }
+        }
+    }
+
+    private List<Row> referenced(Layout.ForeignKey key, Table shape, List<Row> parents) {
+        List<Integer> columns =
+                key.parentColumns().stream().map(shape.columns()::indexOf).toList();
+        return !local.matter() || columns.contains(-1)
+                ? List.of()
+                : parents.stream().map(row -> row.select(columns)).distinct().toList();
     }
 
     void forget() {
@@ -84,75 +99,42 @@ final class Orphans {
 
     void mend() {
         while (!suspicions.isEmpty()) {
-            Suspicion suspicion = suspicions.getFirst();
-            List<Map.Entry<Long, String>> found = find(
-                    suspicion,
-                    "t.tableoid, t.ctid::text",
-                    " LIMIT " + AT_ONCE + " FOR UPDATE OF t",
-                    row -> Map.entry(row.getLong(1), row.getString(2)));
-            if (found.size() < AT_ONCE) {
+            OrphanSearch suspicion = suspicions.getFirst();
+            Map<Long, List<String>> found = suspicion.places(session, " LIMIT " + AT_ONCE + " FOR UPDATE OF t");
+            if (found.values().stream().mapToInt(List::size).sum() < AT_ONCE) {
                 suspicions.removeFirst();
             }
-            found.stream()
-                    .collect(Collectors.groupingBy(
-                            Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())))
-                    .forEach((relid, places) -> mend(
-                            suspicion.key(), Layout.load(session.plain(), relid).orElseThrow(), places));
+            found.forEach((relid, places) ->
+                    mend(suspicion.key(), Layout.load(session.plain(), relid).orElseThrow(), at(places)));
         }
     }
 
-    private <T> List<T> find(Suspicion suspicion, String select, String ending, Session.Reader<T> reader) {
-        Layout.ForeignKey key = suspicion.key();
-        int width = suspicion.parents().isEmpty() ? 0 : key.childColumns().size();
-        List<String> conditions = new ArrayList<>(List.of(isOrphan(key)));
-        for (int i = 0; i < width; i++) {
-            Layout.Column column =
-                    suspicion.parent().stored(key.parentColumns().get(i)).orElseThrow();
-            String child = "t." + Sql.name(key.childColumns().get(i));
-            conditions.add(
-                    column.plain()
-                            ? column.cast("u.c" + i) + " " + key.operators().get(i) + " " + child
-                            : "u.c" + i + " = " + Layout.Column.text(child));
-        }
-        if (suspicion.seen() != null) {
-            conditions.add(local.isUnseen("t.xmin", suspicion.seen(), Long.MIN_VALUE));
-        }
-        // The values are spelled out so that the planner knows their number: the child may have no index for them.
-        IntFunction<String> values = column -> suspicion.parents().stream()
-                .map(row -> row.text(column))
-                .map(text -> text == null ? "NULL" : Sql.literal(text))
-                .collect(joining(",", "ARRAY[", "]::text[]"));
-        return session.planning(ApplySession.Plans.FREELY)
-                .queryOnce(
-                        "SELECT " + select + " FROM " + key.child() + " t"
-                                + (width == 0 ? "" : ", " + Statements.values(width, values)) + " WHERE "
-                                + String.join(" AND ", conditions) + ending,
-                        reader);
-    }
-
-    private static String isOrphan(Layout.ForeignKey key) {
-        List<String> children = key.childColumns().stream()
-                .map(column -> "t." + Sql.name(column))
-                .toList();
-        return "num_nulls(" + String.join(", ", children) + ") = 0 AND NOT EXISTS (SELECT FROM " + key.parent()
-                + " p WHERE "
-                + IntStream.range(0, children.size())
-                        .mapToObj(i -> "p." + Sql.name(key.parentColumns().get(i)) + " "
-                                + key.operators().get(i) + " " + children.get(i))
-                        .collect(joining(" AND "))
-                + " OFFSET 0)";
-    }
-
-    private void mend(Layout.ForeignKey key, Layout child, List<String> places) {
-        Table shape = Projection.own(child).shape();
-        String where = " WHERE t.ctid = ANY ("
+    private static String at(List<String> places) {
+        return " WHERE t.ctid = ANY ("
                 + Sql.literal(places.stream().map(place -> '"' + place + '"').collect(joining(",", "{", "}")))
                 + "::tid[])";
-        List<Row> rows = session.plain()
+    }
+
+    private List<Row> read(Layout child, String where) {
+        return session.plain()
                 .queryOnce(
-                        "SELECT " + new Statements(child, shape, local).texts() + " FROM " + child.only() + " t"
-                                + where,
+                        "SELECT " + new Statements(child, Projection.own(child).shape(), local).texts() + " FROM "
+                                + child.only() + " t" + where,
                         row -> Row.ofTexts(Session.texts(row, 1)));
+    }
+
+    private void recheck(Layout child, List<Row> rows, Trust trust) {
+        Table shape = Projection.own(child).shape();
+        rechecks.keys(
+                child.relid(),
+                shape.keyColumns(),
+                rows.stream().map(shape::keyOf).toList(),
+                trust);
+    }
+
+    private void mend(Layout.ForeignKey key, Layout child, String where) {
+        Table shape = Projection.own(child).shape();
+        List<Row> rows = read(child, where);
         boolean detached = detach(key, child, where);
         if (!detached) {
             session.execute(
@@ -177,11 +159,7 @@ final class Orphans {
         if (detached && !Collections.disjoint(shape.keyColumns(), key.setColumns())) {
             rechecks.table(child.relid(), Trust.THIS_NODE);
         } else {
-            rechecks.keys(
-                    child.relid(),
-                    shape.keyColumns(),
-                    rows.stream().map(shape::keyOf).toList(),
-                    Trust.THIS_NODE);
+            recheck(child, rows, Trust.THIS_NODE);
         }
     }
 
@@ -207,7 +185,8 @@ final class Orphans {
                 if (session.plain()
                         .is(
                                 "SELECT EXISTS (SELECT FROM " + child.only()
-                                        + " t WHERE t.ctid = ANY (?::text[]::tid[]) AND " + isOrphan(key) + ")",
+                                        + " t WHERE t.ctid = ANY (?::text[]::tid[]) AND " + OrphanSearch.isOrphan(key)
+                                        + ")",
                                 moved)) {
                     throw new GemelException(
                             GemelException.Kind.BAD_ROW,

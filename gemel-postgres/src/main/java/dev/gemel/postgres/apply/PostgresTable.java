@@ -17,10 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the subscriber, with what Gemel keeps beside it. */
 final class PostgresTable implements TargetTable {
+    private static final Set<String> FLOATING = Set.of("real", "double precision");
+
     private final Layout layout;
     private final Projection projection;
     private final Traits traits;
@@ -53,7 +57,15 @@ final class PostgresTable implements TargetTable {
                         && layout.referencedBy().stream()
                                 .anyMatch(foreign -> !key.containsAll(foreign.parentColumns())),
                 altered,
-                doubt);
+                doubt,
+                layout.ancestors(),
+                IntStream.range(0, shape.columns().size())
+                        .filter(column ->
+                                FLOATING.contains(layout.stored(shape.columns().get(column))
+                                        .orElseThrow()
+                                        .type()))
+                        .boxed()
+                        .collect(Collectors.toSet()));
         tombstoneKey = !key.isEmpty() && Set.copyOf(key).equals(Set.copyOf(layout.key()))
                 ? layout.key().stream().map(key::indexOf).toList()
                 : null;
@@ -174,6 +186,21 @@ final class PostgresTable implements TargetTable {
     @Override
     public void bereave(List<Row> formerRows, @Nullable Mark seen) {
         sidecars.orphans().suspect(layout, shape(), formerRows, seen);
+    }
+
+    @Override
+    public void recheckChildren(List<Row> formerRows) {
+        sidecars.orphans().recheckChildren(layout, shape(), formerRows);
+    }
+
+    @Override
+    public List<Row> orphans(List<Row> keys) {
+        return sidecars.orphans().among(layout, shape(), keys);
+    }
+
+    @Override
+    public void mendOrphans(List<Row> keys) {
+        sidecars.orphans().suspectKeys(layout, shape(), keys);
     }
 
     @Override

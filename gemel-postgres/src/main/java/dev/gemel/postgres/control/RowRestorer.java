@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.core.change.Conflict;
+import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.ConflictLog.Entry;
 import dev.gemel.core.engine.ConflictLog.Restored;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.GemelException.Kind;
 import dev.gemel.core.topology.TwinRules;
+import dev.gemel.postgres.connect.Partitions;
 import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.RunAs;
 import dev.gemel.postgres.connect.Session;
@@ -108,8 +110,11 @@ final class RowRestorer {
         if (lost == null) {
             execute(writer, "DELETE FROM ONLY " + table + where);
         } else {
+            List<TableName> ancestors = Partitions.ancestors(session, relid);
             String assignments = columns.stream()
-                    .filter(c -> lost.containsKey(c.name()) && !c.fixed() && !rules.sums(conflict.table(), c.name()))
+                    .filter(c -> lost.containsKey(c.name())
+                            && !c.fixed()
+                            && !rules.sums(conflict.table(), ancestors, c.name()))
                     .filter(c -> !Objects.equals(lost.get(c.name()), current.get(c.name())))
                     .map(c -> Sql.name(c.name()) + " = " + literal(lost.get(c.name())))
                     .collect(joining(", "));

@@ -81,6 +81,13 @@ public final class PostgresRechecks implements Rechecks {
     }
 
     @Override
+    public boolean hasParents(TableName table) {
+        return session.is(
+                "SELECT EXISTS (SELECT FROM pg_constraint WHERE conrelid = to_regclass(?) AND contype = 'f')",
+                Sql.name(table));
+    }
+
+    @Override
     public void addKeys(Table table, List<Row> keys, int trust) {
         session.update("""
                 INSERT INTO gemel.recheck (relid, key_columns, key, trust)

@@ -1,4 +1,5 @@
--- The foreign keys that point at a table, or at a partitioned table that it belongs to.
+-- The foreign keys that point at a table (true) or from it (false), or at or from a partitioned table that it belongs
+-- to. Of the latter only validated ones count, since under the others an old row may rightly have no parent.
 SELECT c.conname,
        CASE child.relkind WHEN 'p' THEN '' ELSE 'ONLY ' END || c.conrelid::regclass,
        CASE parent.relkind WHEN 'p' THEN '' ELSE 'ONLY ' END || c.confrelid::regclass,
@@ -13,7 +14,8 @@ FROM (SELECT t.relid FROM (SELECT ?::oid AS relid) given
 CROSS JOIN LATERAL (SELECT DISTINCT objid FROM pg_depend
                     WHERE refclassid = 'pg_class'::regclass AND refobjid = mine.relid
                       AND classid = 'pg_constraint'::regclass) d
-JOIN pg_constraint c ON c.oid = d.objid AND c.confrelid = mine.relid AND c.contype = 'f' AND c.conparentid = 0
+JOIN pg_constraint c ON c.oid = d.objid AND c.contype = 'f' AND c.conparentid = 0
+    AND CASE WHEN ? THEN c.confrelid = mine.relid ELSE c.conrelid = mine.relid AND c.convalidated END
 JOIN pg_class child ON child.oid = c.conrelid
 JOIN pg_class parent ON parent.oid = c.confrelid
 CROSS JOIN LATERAL (

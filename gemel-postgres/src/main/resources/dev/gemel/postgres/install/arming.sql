@@ -91,8 +91,7 @@ BEGIN
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = target;
     SELECT coalesce(array_agg(CASE WHEN NOT attisdropped THEN attname END ORDER BY attnum), '{}'),
            bool_or(attgenerated = 'v' AND NOT attisdropped),
-           bool_or(NOT attisdropped
-               AND gemel.matches(nullif(node.sums, '{}'), concat_ws('.', known.schema, known.name, attname)))
+           bool_or(NOT attisdropped AND node.sums <> '{}' AND gemel.covers(node.sums, target, '.' || attname))
     INTO known.columns, virtual, summed
     FROM pg_attribute WHERE attrelid = target AND attnum > 0;
     key := gemel.key_of(target);

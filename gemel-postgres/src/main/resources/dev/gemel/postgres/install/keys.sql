@@ -14,14 +14,14 @@ BEGIN
     RETURN false;
 END $$;
 
--- Whether a pattern matches a table's name, or that of a table which it is a partition of.
-CREATE FUNCTION gemel.covers(patterns text[], target oid) RETURNS boolean
+-- Whether a pattern matches a table's name, or that of a table which it is a partition of, with the suffix.
+CREATE FUNCTION gemel.covers(patterns text[], target oid, suffix text DEFAULT '') RETURNS boolean
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN EXISTS (
         SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE c.oid = ANY (target || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(target)))
-          AND gemel.matches(patterns, n.nspname || '.' || c.relname));
+          AND gemel.matches(patterns, n.nspname || '.' || c.relname || suffix));
 END $$;
 
 -- Armed tables that were renamed. An article that named one goes on feeding it, until an article is taken away.

@@ -22,7 +22,7 @@ SELECT name, reason FROM (
         WHERE indrelid = c.oid AND indisunique AND indimmediate AND indisvalid AND indpred IS NULL AND indexprs IS NULL
           AND k.usable
         ORDER BY indisreplident DESC, indisprimary DESC, indnkeyatts, k.names LIMIT 1) key ON true
-    WHERE relkind = 'r' AND relpersistence = 'p' AND c.oid >= 16384 AND nspname <> 'gemel'
+    WHERE relkind IN ('r', 'p') AND relpersistence = 'p' AND c.oid >= 16384 AND nspname <> 'gemel'
       AND attnum > 0 AND NOT attisdropped AND concat_ws('.', nspname, relname, attname) LIKE ANY (?::text[])
       AND NOT concat_ws('.', nspname, relname) LIKE ANY (?::text[])) summed
 WHERE reason IS NOT NULL ORDER BY name
