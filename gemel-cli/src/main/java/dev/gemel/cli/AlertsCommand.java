@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
+
 import dev.gemel.cli.output.AlertReport;
 import dev.gemel.cli.output.Json;
 import dev.gemel.core.store.AlertLog;
@@ -12,7 +14,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "alerts",
         header = "List the alerts that fire, then those that have cleared.",
-        description = "Reads the store, and asks no node. Exits 1 if an alert fires.",
+        description = "Reads the store. Exits 1 if an alert fires.",
         footer = {"%nExamples:", "  gemel alerts", "  gemel jobs run alert-check && gemel alerts --json"})
 final class AlertsCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print JSON.")
@@ -33,7 +35,8 @@ final class AlertsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        AlertLog log = context.store().journal().alerts();
+        new Access(context.topology()).requireAll();
+AlertLog log = context.store().journal().alerts();
         List<AlertLog.Kept> firing = log.firing();
         List<AlertLog.Kept> all =
                 Stream.concat(firing.stream(), log.cleared(limit).stream()).toList();

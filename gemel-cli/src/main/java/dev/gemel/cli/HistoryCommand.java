@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
+
 import dev.gemel.cli.output.Json;
 import dev.gemel.cli.output.Text;
 import dev.gemel.core.agent.Chronicle;
@@ -17,7 +19,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "history",
         header = "Show the agents' starts, progress, retries, errors and stops.",
-        description = "Reads the store, and asks no node. Shows the latest entries, oldest first.",
+        description = "Reads the store. Shows the latest entries, oldest first.",
         footer = {"%nExamples:", "  gemel history", "  gemel history --agent east-to-west --limit 20"})
 final class HistoryCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print JSON.")
@@ -41,7 +43,8 @@ final class HistoryCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Journal journal = context.store().journal();
+        new Access(context.topology()).requireAll();
+Journal journal = context.store().journal();
         try {
             Chronicle.recordUnloggedStops(journal, context.clock());
         } catch (GemelException failure) {

@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
+
 import dev.gemel.cli.output.JobReport;
 import dev.gemel.cli.output.Json;
 import dev.gemel.core.jobs.Jobs;
@@ -26,7 +28,8 @@ final class JobsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (Jobs jobs = context.jobs()) {
+        new Access(context.topology()).requireAll();
+try (Jobs jobs = context.jobs()) {
             List<Jobs.Listed> listed = jobs.list();
             context.print(json ? Json.print(listed.stream().map(JobReport::json).toList()) : JobReport.text(listed));
         }

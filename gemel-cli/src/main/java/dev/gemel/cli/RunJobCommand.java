@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.cli.output.JobReport;
@@ -45,7 +47,8 @@ final class RunJobCommand implements Callable<Integer> {
                         Arrays.stream(JobName.values())
                                 .map(JobName::label)
                                 .collect(joining(", ", "Name one of ", "."))));
-        try (Jobs jobs = context.jobs()) {
+        new Access(context.topology()).requireAll();
+try (Jobs jobs = context.jobs()) {
             JobLog.Result result = jobs.run(job);
             context.print(
                     parent.json

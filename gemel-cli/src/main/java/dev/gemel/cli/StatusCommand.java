@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
+
 import dev.gemel.cli.output.StatusReport;
 import dev.gemel.core.control.Status;
 import dev.gemel.core.control.StatusReader;
@@ -43,8 +45,12 @@ final class StatusCommand implements Callable<Integer> {
 
     /** An alert may outlive its cause by a few seconds, or for as long as Gemel is stopped. */
     private List<AlertLog.Kept> alerts(Status status) {
-        try {
-            return context.store().journal().alerts().firing().stream()
+        // They concern every publication, so a login that is not on every access list sees none.
+if (status.problems().stream().anyMatch(Access::isDenial)) {
+return List.of();
+}
+try {
+return context.store().journal().alerts().firing().stream()
                     .filter(kept -> !(status.healthy() && kept.alert().kind().spoilsHealth()))
                     .toList();
         } catch (GemelException failure) {

@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.Access;
+
 import dev.gemel.cli.output.Json;
 import dev.gemel.cli.output.Text;
 import dev.gemel.core.control.Trace;
@@ -40,7 +42,8 @@ final class TraceCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        List<Trace> traces = new Tracer(context.topology(), context.store(), context.clock()).trace(timeout);
+        new Access(context.topology()).requireAll();
+List<Trace> traces = new Tracer(context.topology(), context.store(), context.clock()).trace(timeout);
         context.print(json ? Json.print(traces.stream().map(TraceCommand::json).toList()) : text(traces));
         List<Problem> failures = traces.stream()
                 .flatMap(trace -> Stream.ofNullable(trace.failure()))

@@ -1,5 +1,7 @@
 package dev.gemel.core.jobs;
 
+import dev.gemel.core.store.Alert;
+
 import dev.gemel.core.agent.Supervisor;
 import dev.gemel.core.control.Switchboard;
 import dev.gemel.core.error.Problem;
@@ -68,10 +70,15 @@ final class AlertCheck implements Job {
 
         alarms.settle(
                 gauges.found(),
-                firing -> !OF_OTHER_JOBS.contains(firing.kind())
+                firing -> (!OF_OTHER_JOBS.contains(firing.kind()) || isOrphan(firing))
                         && (firing.kind() != Kind.SUSPECT || !site.agents().isEmpty())
                         && !silent.containsKey(firing.node())
                         && !call.unreadable().containsKey(firing.node()));
         return new Report().did(Words.count(gauges.found().size(), "threshold") + " passed");
     }
+
+/** No validation would ever clear the alert of a subscription that has left the configuration. */
+private boolean isOrphan(Alert alert) {
+return alert.kind() == Kind.VALIDATION && site.topology().subscriptions().stream().noneMatch(each -> each.name().equals(alert.subject()));
+}
 }
