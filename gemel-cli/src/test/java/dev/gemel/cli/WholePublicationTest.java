@@ -1,5 +1,7 @@
 package dev.gemel.cli;
 
+import dev.gemel.store.sqlite.SqliteStore;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -61,7 +63,16 @@ class WholePublicationTest {
             shop.execute("INSERT INTO sale VALUES (1, 77)");
             rig.assertSame("shop", "leaf", "SELECT * FROM sale RIGHT JOIN item ON item = id");
 
-            assertThat(rig.gemel("remove", "--yes").err()).contains("Gemel is running");
+            rig.stop();
+shop.execute("UPDATE gemel.subscriber SET state = 'deactivated'; INSERT INTO sale VALUES (2, 88)");
+new SqliteStore(rig.folder().resolve("gemel-data")).discard("shop");
+rig.start();
+rig.eventually(() -> assertThat(rig.gemel("status").out()).contains("deactivated"));
+assertThat(rig.gemel("reinit", "to-hub", "--article", "public.sale", "--yes").err()).contains("without --article");
+rig.succeed("reinit", "to-hub", "--yes");
+rig.assertSame("shop", "leaf", "TABLE sale");
+
+assertThat(rig.gemel("remove", "--yes").err()).contains("Gemel is running");
             rig.stop();
             rig.succeed("remove", "--yes");
             assertThat(rig.rows("leaf", "TABLE total")).isEqualTo(rig.rows("shop", "TABLE total"));

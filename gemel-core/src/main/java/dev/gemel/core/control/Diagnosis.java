@@ -52,6 +52,16 @@ record Diagnosis(State state, @Nullable Problem problem) {
                     ? new Diagnosis(State.COPYING, copying(subscription))
                     : new Diagnosis(State.RETRYING, reported);
         }
+        if (subscription.isOneWay()
+                && delivery != null
+                && !delivery.publisherId().equals(source.id())) {
+            return found(
+                    State.BLOCKED,
+                    name + " follows another installation of " + subscription.publisher()
+                            + ", whose log has started anew",
+                    "Run `gemel reinit " + name + "`, which copies its tables to " + subscription.subscriber()
+                            + " again.");
+        }
         if (delivery == null || !delivery.publisherId().equals(source.id())) {
             return found(
                     State.BLOCKED,

@@ -82,8 +82,8 @@ public interface Subscribing {
     /** Has the tables copied again; with none, everything, over whatever the subscriber holds. Unblocks the agent. */
     void order(List<TableName> tables);
 
-    /** Forgets the subscription. Its tables stay. */
-    void drop();
+    /** Ends a pause, under which no copy could catch up. */
+    void resume();
 
     /** Takes the snapshot agent's lock until the installer closes, or fails as BUSY. */
     void lock();

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.gemel.core.agent.Initializer;
 import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.change.TableName;
-import dev.gemel.core.engine.Installer;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
@@ -166,6 +165,7 @@ public final class PublicationSetup {
             Reinitialization reinit = new Reinitialization(nodes, store, way);
             reinit.check(tables);
             reinit.order(tables);
+            nodes.installer(way.subscriber()).subscribing(way).resume();
             boolean started = false;
             while (!reinit.isDone()) {
                 if (!started && !reinit.isServed()) {
@@ -174,13 +174,6 @@ public final class PublicationSetup {
                 }
                 Installers.pause(POLL);
             }
-        }
-    }
-
-    /** Takes an expired subscription out of its subscriber, whose tables stay. Fails as UNAVAILABLE while that is down. */
-    public void dropExpired(Subscription way) {
-        try (Installer subscriber = topology.node(way.subscriber()).openInstaller()) {
-            subscriber.subscribing(way).drop();
         }
     }
 

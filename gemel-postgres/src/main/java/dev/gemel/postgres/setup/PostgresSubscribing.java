@@ -87,17 +87,12 @@ final class PostgresSubscribing implements Subscribing {
     @Override
     public void order(List<TableName> tables) {
         record.order(tables, tables.isEmpty());
-        session.update(
-                "UPDATE gemel.agent SET blocked = false, paused = paused AND ? WHERE name = ?",
-                !tables.isEmpty(),
-                subscription.name());
+        session.update("UPDATE gemel.agent SET blocked = false WHERE name = ?", subscription.name());
     }
 
     @Override
-    public void drop() {
-        if (isInstalled()) {
-            record.drop();
-        }
+    public void resume() {
+        session.update("UPDATE gemel.agent SET paused = false WHERE name = ?", subscription.name());
     }
 
     @Override

@@ -158,16 +158,6 @@ public final class CopyRecord {
         });
     }
 
-    public void drop() {
-        session.inTransaction(() -> {
-            releaseAll();
-            for (String table : List.of("snapshot", "snapshot_step", "snapshot_order")) {
-                session.update("DELETE FROM gemel." + table + " WHERE subscription = ?", name);
-            }
-            session.update("DELETE FROM gemel.subscription WHERE name = ?", name);
-        });
-    }
-
     List<Entry> entries() {
         return session.query(
                 "SELECT schema, name, article, columns, filter, live FROM" + OWN_TABLES + " AND name <> ''",
