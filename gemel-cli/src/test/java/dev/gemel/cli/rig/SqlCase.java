@@ -93,4 +93,31 @@ public record SqlCase(String name, String text) {
         twins.a().execute("DROP SCHEMA " + SCHEMA + " CASCADE");
         twins.sync();
     }
+
+    /** Runs both twins' steps on a publisher, and holds each of its subscribers, near or far, to the same result. */
+    public void playOneWay(Publications rig, String publisher, List<String> subscribers) {
+        Database source = rig.node(publisher);
+        source.execute("CREATE SCHEMA " + SCHEMA + "; GRANT ALL ON SCHEMA " + SCHEMA + " TO app");
+        List<String[]> expectations = new ArrayList<>();
+        for (Map.Entry<String, String> section : sections(STEP, text)) {
+            String step = section.getKey();
+            if (step.startsWith("expect ")) {
+                expectations.add(step.substring("expect ".length()).split(": ", 2));
+            } else if (step.endsWith("query")) {
+                Clients.oneQuery(source, SCHEMA, section.getValue());
+            } else if (step.startsWith("on ")) {
+                Clients.script(source, SCHEMA, section.getValue());
+            }
+        }
+        rig.sync();
+        for (String subscriber : subscribers) {
+            rig.assertIdentical(publisher, subscriber);
+            for (String[] expectation : expectations) {
+                assertThat(Clients.script(rig.node(subscriber), SCHEMA, expectation[1]))
+                        .as("on %s: %s", subscriber, expectation[1])
+                        .isEqualTo(Clients.script(source, SCHEMA, expectation[1]));
+            }
+        }
+        source.execute("DROP SCHEMA " + SCHEMA + " CASCADE");
+    }
 }
