@@ -144,6 +144,11 @@ class AccessListTest {
                 "remove --yes",
                 "verify",
                 "conflicts",
+                "trace",
+                "history",
+                "alerts",
+                "jobs",
+                "jobs run validation",
                 "check",
                 "run")) {
             expect(

@@ -3,6 +3,7 @@ package dev.gemel.core.control;
 import dev.gemel.core.control.SubscriptionStatus.State;
 import dev.gemel.core.engine.AgentState;
 import dev.gemel.core.engine.NodeState;
+import dev.gemel.core.engine.Standing;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.topology.Subscription;
 import java.util.List;
@@ -84,22 +85,10 @@ record Diagnosis(State state, @Nullable Problem problem) {
     }
 
     /** Empty while the publisher still serves the subscription. */
-    static Optional<Diagnosis> ofStanding(Subscription subscription, Map<String, NodeState.Standing> standings) {
-        String name = subscription.name();
-        String remedy = "Give " + subscription.subscriber() + " a new copy with `gemel reinit " + name + "`.";
-        return switch (standings.getOrDefault(name, NodeState.Standing.ACTIVE)) {
-            case ACTIVE -> Optional.empty();
-            case DEACTIVATED ->
-                Optional.of(found(
-                        State.DEACTIVATED,
-                        name + " is deactivated: its changes waited longer than they are kept",
-                        remedy));
-            case EXPIRED ->
-                Optional.of(found(
-                        State.EXPIRED,
-                        name + " has expired: " + subscription.subscriber() + " was silent for too long",
-                        remedy));
-        };
+    static Optional<Diagnosis> ofStanding(Subscription subscription, Map<String, Standing.State> standings) {
+        Standing.State standing = standings.getOrDefault(subscription.name(), Standing.State.ACTIVE);
+        State state = standing == Standing.State.EXPIRED ? State.EXPIRED : State.DEACTIVATED;
+        return standing.problem(subscription).map(problem -> new Diagnosis(state, problem));
     }
 
     static Problem copying(Subscription subscription) {

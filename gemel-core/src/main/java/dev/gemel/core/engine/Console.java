@@ -21,7 +21,7 @@ public interface Console {
     Map<String, NodeState.Delivery> deliveries();
 
     /** The same as in {@link #state}, at less cost. */
-    Map<String, NodeState.Standing> standings();
+    Map<String, Standing.State> standings();
 
     void pause(String agent);
 

@@ -23,7 +23,7 @@ public record NodeState(
         boolean ready,
         @Nullable Feed feed,
         Map<String, Delivery> deliveries,
-        Map<String, Standing> standings,
+        Map<String, Standing.State> standings,
         List<AgentState> agents,
         List<Problem> problems,
         List<Skipped> skipped,
@@ -56,13 +56,6 @@ public record NodeState(
             Instant appliedAt,
             Position furthest,
             boolean copying) {}
-
-    /** Whether the publisher still keeps changes for a subscription. */
-    public enum Standing {
-        ACTIVE,
-        DEACTIVATED,
-        EXPIRED
-    }
 
     /** A change that a person chose to pass. */
     public record Skipped(String subscription, String problem, String by, Instant at) {}

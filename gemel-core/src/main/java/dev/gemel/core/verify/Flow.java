@@ -6,6 +6,7 @@ import dev.gemel.core.engine.AgentState;
 import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.NodeState;
+import dev.gemel.core.engine.Standing;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.topology.Subscription;
@@ -89,7 +90,7 @@ final class Flow implements Barrier {
         String name = subscription.name();
         Console publisher = nodes.to(subscription.publisher()).console();
         Console subscriber = nodes.to(subscription.subscriber()).console();
-        if (publisher.standings().getOrDefault(name, NodeState.Standing.ACTIVE) != NodeState.Standing.ACTIVE) {
+        if (publisher.standings().getOrDefault(name, Standing.State.ACTIVE) != Standing.State.ACTIVE) {
             return Optional.of(new Problem(name + " is no longer served", "Run `gemel reinit " + name + "`."));
         }
         NodeState.Delivery delivery = subscriber.deliveries().get(name);

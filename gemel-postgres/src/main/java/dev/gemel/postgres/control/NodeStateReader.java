@@ -6,6 +6,7 @@ import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.engine.NodeState.Delivery;
 import dev.gemel.core.engine.NodeState.Feed;
 import dev.gemel.core.engine.NodeState.Skipped;
+import dev.gemel.core.engine.Standing;
 import dev.gemel.core.error.Problem;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
@@ -56,13 +57,13 @@ final class NodeStateReader {
         });
     }
 
-    Map<String, NodeState.Standing> standings() {
+    Map<String, Standing.State> standings() {
         return session
                 .query(
                         "SELECT * FROM gemel.console_subscribers()",
                         row -> Map.entry(
                                 row.getString(1),
-                                NodeState.Standing.valueOf(row.getString(2).toUpperCase(Locale.ROOT))))
+                                Standing.State.valueOf(row.getString(2).toUpperCase(Locale.ROOT))))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }

@@ -4,6 +4,7 @@ import dev.gemel.core.engine.AgentState;
 import dev.gemel.core.engine.ConflictLog;
 import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.NodeState;
+import dev.gemel.core.engine.Standing;
 import dev.gemel.core.error.Problem;
 import dev.gemel.postgres.connect.Locks;
 import dev.gemel.postgres.connect.Session;
@@ -66,7 +67,7 @@ final class PostgresConsole implements Console {
     }
 
     @Override
-    public Map<String, NodeState.Standing> standings() {
+    public Map<String, Standing.State> standings() {
         return new NodeStateReader(session).standings();
     }
 
