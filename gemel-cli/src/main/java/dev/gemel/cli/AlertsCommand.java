@@ -1,9 +1,8 @@
 package dev.gemel.cli;
 
-import dev.gemel.core.control.Access;
-
 import dev.gemel.cli.output.AlertReport;
 import dev.gemel.cli.output.Json;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.store.AlertLog;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -36,7 +35,7 @@ final class AlertsCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         new Access(context.topology()).requireAll();
-AlertLog log = context.store().journal().alerts();
+        AlertLog log = context.store().journal().alerts();
         List<AlertLog.Kept> firing = log.firing();
         List<AlertLog.Kept> all =
                 Stream.concat(firing.stream(), log.cleared(limit).stream()).toList();

@@ -1,10 +1,9 @@
 package dev.gemel.cli;
 
-import dev.gemel.core.control.Access;
-
 import dev.gemel.cli.output.Json;
 import dev.gemel.cli.output.Text;
 import dev.gemel.core.agent.Chronicle;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.store.History;
 import dev.gemel.core.store.Journal;
@@ -44,7 +43,7 @@ final class HistoryCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         new Access(context.topology()).requireAll();
-Journal journal = context.store().journal();
+        Journal journal = context.store().journal();
         try {
             Chronicle.recordUnloggedStops(journal, context.clock());
         } catch (GemelException failure) {

@@ -1,9 +1,8 @@
 package dev.gemel.cli;
 
-import dev.gemel.core.control.Access;
-
 import dev.gemel.cli.output.JobReport;
 import dev.gemel.cli.output.Json;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.jobs.Jobs;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -29,7 +28,7 @@ final class JobsCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         new Access(context.topology()).requireAll();
-try (Jobs jobs = context.jobs()) {
+        try (Jobs jobs = context.jobs()) {
             List<Jobs.Listed> listed = jobs.list();
             context.print(json ? Json.print(listed.stream().map(JobReport::json).toList()) : JobReport.text(listed));
         }

@@ -1,12 +1,11 @@
 package dev.gemel.cli;
 
-import dev.gemel.core.control.Access;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.cli.output.JobReport;
 import dev.gemel.cli.output.Json;
 import dev.gemel.cli.output.Text;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.jobs.JobName;
 import dev.gemel.core.jobs.Jobs;
@@ -48,7 +47,7 @@ final class RunJobCommand implements Callable<Integer> {
                                 .map(JobName::label)
                                 .collect(joining(", ", "Name one of ", "."))));
         new Access(context.topology()).requireAll();
-try (Jobs jobs = context.jobs()) {
+        try (Jobs jobs = context.jobs()) {
             JobLog.Result result = jobs.run(job);
             context.print(
                     parent.json

@@ -1,8 +1,7 @@
 package dev.gemel.cli;
 
-import dev.gemel.core.control.Access;
-
 import dev.gemel.cli.output.StatusReport;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.control.Status;
 import dev.gemel.core.control.StatusReader;
 import dev.gemel.core.error.GemelException;
@@ -46,11 +45,11 @@ final class StatusCommand implements Callable<Integer> {
     /** An alert may outlive its cause by a few seconds, or for as long as Gemel is stopped. */
     private List<AlertLog.Kept> alerts(Status status) {
         // They concern every publication, so a login that is not on every access list sees none.
-if (status.problems().stream().anyMatch(Access::isDenial)) {
-return List.of();
-}
-try {
-return context.store().journal().alerts().firing().stream()
+        if (status.problems().stream().anyMatch(Access::isDenial)) {
+            return List.of();
+        }
+        try {
+            return context.store().journal().alerts().firing().stream()
                     .filter(kept -> !(status.healthy() && kept.alert().kind().spoilsHealth()))
                     .toList();
         } catch (GemelException failure) {

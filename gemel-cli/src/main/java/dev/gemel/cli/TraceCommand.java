@@ -1,9 +1,8 @@
 package dev.gemel.cli;
 
-import dev.gemel.core.control.Access;
-
 import dev.gemel.cli.output.Json;
 import dev.gemel.cli.output.Text;
+import dev.gemel.core.control.Access;
 import dev.gemel.core.control.Trace;
 import dev.gemel.core.control.Tracer;
 import dev.gemel.core.error.Problem;
@@ -43,7 +42,7 @@ final class TraceCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         new Access(context.topology()).requireAll();
-List<Trace> traces = new Tracer(context.topology(), context.store(), context.clock()).trace(timeout);
+        List<Trace> traces = new Tracer(context.topology(), context.store(), context.clock()).trace(timeout);
         context.print(json ? Json.print(traces.stream().map(TraceCommand::json).toList()) : text(traces));
         List<Problem> failures = traces.stream()
                 .flatMap(trace -> Stream.ofNullable(trace.failure()))

@@ -1,11 +1,10 @@
 package dev.gemel.cli;
 
-import dev.gemel.store.sqlite.SqliteStore;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Publications;
+import dev.gemel.store.sqlite.SqliteStore;
 import dev.gemel.testkit.Database;
 import dev.gemel.testkit.Outcome;
 import java.util.List;
@@ -64,15 +63,17 @@ class WholePublicationTest {
             rig.assertSame("shop", "leaf", "SELECT * FROM sale RIGHT JOIN item ON item = id");
 
             rig.stop();
-shop.execute("UPDATE gemel.subscriber SET state = 'deactivated'; INSERT INTO sale VALUES (2, 88)");
-new SqliteStore(rig.folder().resolve("gemel-data")).discard("shop");
-rig.start();
-rig.eventually(() -> assertThat(rig.gemel("status").out()).contains("deactivated"));
-assertThat(rig.gemel("reinit", "to-hub", "--article", "public.sale", "--yes").err()).contains("without --article");
-rig.succeed("reinit", "to-hub", "--yes");
-rig.assertSame("shop", "leaf", "TABLE sale");
+            shop.execute("UPDATE gemel.subscriber SET state = 'deactivated'; INSERT INTO sale VALUES (2, 88)");
+            new SqliteStore(rig.folder().resolve("gemel-data")).discard("shop");
+            rig.start();
+            rig.eventually(() -> assertThat(rig.gemel("status").out()).contains("deactivated"));
+            assertThat(rig.gemel("reinit", "to-hub", "--article", "public.sale", "--yes")
+                            .err())
+                    .contains("without --article");
+            rig.succeed("reinit", "to-hub", "--yes");
+            rig.assertSame("shop", "leaf", "TABLE sale");
 
-assertThat(rig.gemel("remove", "--yes").err()).contains("Gemel is running");
+            assertThat(rig.gemel("remove", "--yes").err()).contains("Gemel is running");
             rig.stop();
             rig.succeed("remove", "--yes");
             assertThat(rig.rows("leaf", "TABLE total")).isEqualTo(rig.rows("shop", "TABLE total"));

@@ -20,7 +20,7 @@ import java.util.function.Function;
 public final class Access {
     private static final String DENIED = " is not on the access list for ";
 
-private final Topology topology;
+    private final Topology topology;
 
     /** Those whose time-outs need not be waited for twice. */
     private final Set<String> down = new HashSet<>();
@@ -141,10 +141,10 @@ private final Topology topology;
     }
 
     public static boolean isDenial(Problem problem) {
-return problem.message().contains(DENIED);
-}
+        return problem.message().contains(DENIED);
+    }
 
-private static void refuse(Problem problem) {
+    private static void refuse(Problem problem) {
         throw new GemelException(Kind.REFUSED, problem.message(), problem.remedy());
     }
 }

@@ -1,10 +1,9 @@
 package dev.gemel.core.jobs;
 
-import dev.gemel.core.store.Alert;
-
 import dev.gemel.core.agent.Supervisor;
 import dev.gemel.core.control.Switchboard;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.store.Alert;
 import dev.gemel.core.store.Alert.Kind;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -77,8 +76,10 @@ final class AlertCheck implements Job {
         return new Report().did(Words.count(gauges.found().size(), "threshold") + " passed");
     }
 
-/** No validation would ever clear the alert of a subscription that has left the configuration. */
-private boolean isOrphan(Alert alert) {
-return alert.kind() == Kind.VALIDATION && site.topology().subscriptions().stream().noneMatch(each -> each.name().equals(alert.subject()));
-}
+    /** No validation would ever clear the alert of a subscription that has left the configuration. */
+    private boolean isOrphan(Alert alert) {
+        return alert.kind() == Kind.VALIDATION
+                && site.topology().subscriptions().stream()
+                        .noneMatch(each -> each.name().equals(alert.subject()));
+    }
 }
