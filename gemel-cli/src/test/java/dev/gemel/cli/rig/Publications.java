@@ -144,6 +144,15 @@ public final class Publications extends Rig {
         awaitWait();
     }
 
+    /** The same, but gives up as soon as a subscription has blocked. */
+    public void syncUnblocked() {
+        start();
+        patiently(PATIENCE).until(() -> {
+            assertThat(log()).withFailMessage(this::logTail).doesNotContain(" is blocked: ");
+            return gemel("wait", "--timeout", "3s").exitCode() == 0;
+        });
+    }
+
     /** The query's rows as text, sorted, and printed alike on every node. */
     public List<String> rows(String node, String query) {
         try (Connection connection = node(node).connect();

@@ -109,7 +109,7 @@ public record SqlCase(String name, String text) {
                 Clients.script(source, SCHEMA, section.getValue());
             }
         }
-        rig.sync();
+        rig.syncUnblocked();
         for (String subscriber : subscribers) {
             rig.assertIdentical(publisher, subscriber);
             for (String[] expectation : expectations) {

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Plays schema cases to a whole database, to an article, and on from each to the other kind. {@code -Dcases} names others. */
+/** Plays schema cases to a whole database, to an article, and on from each to the other kind. {@code -Dcases} names others, or {@code all}. */
 class OneWayCasesTest {
     private static final String CHOSEN =
             "table-born-on-the-second-twin,table-from-a-query,new-column-with-a-changing-default,"
@@ -21,9 +21,9 @@ class OneWayCasesTest {
     @TestFactory
     Stream<DynamicTest> cases() {
         List<String> wanted = List.of(System.getProperty("cases", CHOSEN).split(",", -1));
-        return Stream.of("schema.sql", "schema-objects.sql", "schema-sending.sql")
+        return Stream.of("schema.sql", "schema-objects.sql", "schema-sending.sql", "rows.sql")
                 .flatMap(file -> SqlCase.read(Path.of("src/test/resources/cases", file)).stream())
-                .filter(each -> wanted.contains(each.name()))
+                .filter(each -> wanted.contains(each.name()) || wanted.contains("all"))
                 .map(each -> DynamicTest.dynamicTest(each.name(), () -> play(each)));
     }
 

@@ -108,7 +108,9 @@ BEGIN
                        'definition', regexp_replace(pg_get_functiondef(p.oid), 'pg_temp_\d+\.', 'pg_temp.'))
             FROM pg_depend d JOIN pg_proc p ON p.oid = d.objid
             WHERE d.refclassid = 'pg_namespace'::regclass AND d.refobjid = pg_my_temp_schema()
-              AND d.classid = 'pg_proc'::regclass AND p.prokind = 'f' ORDER BY p.oid));
+              AND d.classid = 'pg_proc'::regclass AND p.prokind = 'f'
+              -- A relayed statement runs inside one of these.
+              AND NOT starts_with(p.proname, 'gemel_as_') ORDER BY p.oid));
     END IF;
     RETURN found;
 END $$;
@@ -231,9 +233,7 @@ BEGIN
         WHEN 'table_rewrite' THEN
             PERFORM gemel.hold(stack, jsonb_build_object('rewritten', coalesce(pending -> 'rewritten', '{}')
                 || jsonb_build_object(pg_event_trigger_table_rewrite_oid(), gemel.cannot_recompute(
-                       pg_event_trigger_table_rewrite_oid(), pg_event_trigger_table_rewrite_reason(), stack)
-                    -- On a subscriber, the rows that replace this rewrite's are written next, and stream on.
-                    AND NOT (quiet AND EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL)))));
+                       pg_event_trigger_table_rewrite_oid(), pg_event_trigger_table_rewrite_reason(), stack))));
         WHEN 'sql_drop' THEN
             PERFORM gemel.guard_drop() WHERE NOT quiet;
             PERFORM gemel.hold(stack, gemel.drops());
