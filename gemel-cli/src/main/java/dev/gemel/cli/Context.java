@@ -130,7 +130,7 @@ final class Context {
                 configuration().policy(),
                 clock,
                 new Validations(this),
-                webhook == null ? null : new Webhook(webhook));
+                webhook == null ? null : new AlertWebhook(webhook));
     }
 
     Setup setup(CopyProgress progress) {

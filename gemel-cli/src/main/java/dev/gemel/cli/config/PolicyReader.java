@@ -5,7 +5,6 @@ import dev.gemel.core.jobs.JobName;
 import dev.gemel.core.jobs.Policy;
 import dev.gemel.core.jobs.Schedule;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.util.EnumMap;
@@ -80,25 +79,7 @@ final class PolicyReader {
     /** No error shows the value: a webhook's URL is its password. */
     @Nullable
     URI webhook() {
-        return settings.optional(Key.WEBHOOK)
-                .map(value -> {
-                    GemelException bad = value.error(
-                            "alerts.webhook is not an http:// or https:// URL",
-                            "Give the whole URL, best as ${NAME} from the environment.");
-                    URI url;
-                    try {
-                        url = new URI(value.text());
-                    } catch (URISyntaxException e) {
-                        throw bad;
-                    }
-                    if (url.getHost() == null
-                            || url.getPort() > 65_535
-                            || !String.valueOf(url.getScheme()).matches("(?i)https?")) {
-                        throw bad;
-                    }
-                    return url;
-                })
-                .orElse(null);
+        return settings.optional(Key.WEBHOOK).map(OutletReader::url).orElse(null);
     }
 
     private <T> T endless(Key key, T usual, T never, Function<Value, T> reader) {
