@@ -55,6 +55,6 @@ final class CheckCommand implements Callable<Integer> {
                 context.print(script);
             }
         }
-        return obstacles.isEmpty() ? Exit.FINE : Exit.UNUSABLE;
+        return obstacles.isEmpty() ? Exit.FINE : Exit.refusing(findings);
     }
 }

@@ -1,6 +1,7 @@
 package dev.gemel.cli;
 
 import dev.gemel.core.error.GemelException;
+import dev.gemel.core.setup.Findings;
 
 /** The exit codes. Scripts depend on them. */
 final class Exit {
@@ -10,6 +11,10 @@ final class Exit {
     static final int UNUSABLE = 3;
 
     private Exit() {}
+
+    static int refusing(Findings findings) {
+        return findings.misconfigured() ? USAGE : UNUSABLE;
+    }
 
     static int of(GemelException failure) {
         return switch (failure.kind()) {

@@ -42,7 +42,7 @@ final class Service {
             Findings findings = check(setup);
             if (!findings.allowsRun()) {
                 findings.obstacles().forEach(context::complain);
-                return Exit.UNUSABLE;
+                return Exit.refusing(findings);
             }
             cleared.run();
             findings.unreachable().forEach(down -> LOG.warn("{}. Starting without it, and retrying.", down.message()));

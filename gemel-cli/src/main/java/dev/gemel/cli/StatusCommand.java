@@ -1,7 +1,6 @@
 package dev.gemel.cli;
 
 import dev.gemel.cli.output.StatusReport;
-import dev.gemel.core.control.Access;
 import dev.gemel.core.control.Status;
 import dev.gemel.core.control.StatusReader;
 import dev.gemel.core.error.GemelException;
@@ -45,7 +44,7 @@ final class StatusCommand implements Callable<Integer> {
     /** An alert may outlive its cause by a few seconds, or for as long as Gemel is stopped. */
     private List<AlertLog.Kept> alerts(Status status) {
         // They concern every publication, so a login that is not on every access list sees none.
-        if (status.problems().stream().anyMatch(Access::isDenial)) {
+        if (status.restricted()) {
             return List.of();
         }
         try {

@@ -28,6 +28,8 @@ class PublicationCheckTest {
                       - {table: public.g, where: "id IN (SELECT 1)"}
                       - {table: public.fine, where: "fine.region = ');' -- only these"}
                       - public.taken
+                      - {table: public.h, where: "public.is_eu(region)"}
+                      - {table: public.i, where: "mail IN ('a@x', 'b@x')"}
                   other:
                     publisher: shop
                     articles: [public.fin*]
@@ -35,7 +37,10 @@ class PublicationCheckTest {
                   one: {publication: sales, subscriber: reports}
                   two: {publication: other, subscriber: reports}
                 """).create()) {
-            for (String table : List.of("a", "b", "c", "d", "e", "f", "g", "fine", "taken")) {
+            rig.node("shop").execute("""
+                    CREATE EXTENSION citext; CREATE TABLE i (mail citext); CREATE FUNCTION eu() RETURNS text RETURN 'eu';
+                    CREATE FUNCTION is_eu(text) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1 = eu(); END'""");
+            for (String table : List.of("a", "b", "c", "d", "e", "f", "g", "h", "fine", "taken")) {
                 rig.node("shop")
                         .execute(
                                 "CREATE TABLE " + table
@@ -46,7 +51,7 @@ class PublicationCheckTest {
 
             Outcome checked = rig.gemel("check");
 
-            assertThat(checked.exitCode()).isEqualTo(3);
+            assertThat(checked.exitCode()).isEqualTo(2);
             assertThat(checked.out())
                     .containsPattern("gemel.yaml:5: .*no table public.Fine")
                     .contains("Did you mean public.fine?")
@@ -57,10 +62,12 @@ class PublicationCheckTest {
                     .containsPattern("gemel.yaml:10: .*no column nope")
                     .containsPattern("gemel.yaml:11: .*lacks its key column id")
                     .containsPattern("gemel.yaml:12: .*not immutable")
-                    .containsPattern("gemel.yaml:17: .*one and two would both write")
-                    .contains("table public.taken has rows", "10 obstacles")
+                    .containsPattern("gemel.yaml:15: .*function eu\\(\\) does not exist")
+                    .containsPattern("gemel.yaml:16: .*mail by the operators of its own type")
+                    .containsPattern("gemel.yaml:19: .*one and two would both write")
+                    .contains("table public.taken has rows", "12 obstacles")
                     .doesNotContain("unrelated");
-            assertThat(rig.gemel("run").exitCode()).isEqualTo(3);
+            assertThat(rig.gemel("run").exitCode()).isEqualTo(2);
             assertThat(rig.node("shop").value(INSTALLED)).isEqualTo("0");
             assertThat(rig.node("reports").value(INSTALLED)).isEqualTo("0");
         }

@@ -5,6 +5,7 @@ import dev.gemel.cli.rig.SqlCase;
 import dev.gemel.testkit.Programs;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
@@ -16,6 +17,9 @@ class OneWayCasesTest {
             "table-born-on-the-second-twin,table-from-a-query,new-column-with-a-changing-default,"
                     + "type-change-under-session-settings,outside-a-transaction,tables-swapped-by-rename,partitions-come-and-go";
 
+    /** The objects of these do not follow articles. */
+    private static final Set<String> WHOLE_ONLY = Set.of("operators-casts-and-text-search", "foreign-data");
+
     private Publications rig;
 
     @TestFactory
@@ -24,6 +28,7 @@ class OneWayCasesTest {
         return Stream.of("schema.sql", "schema-objects.sql", "schema-sending.sql", "rows.sql")
                 .flatMap(file -> SqlCase.read(Path.of("src/test/resources/cases", file)).stream())
                 .filter(each -> wanted.contains(each.name()) || wanted.contains("all"))
+                .filter(each -> !each.name().endsWith("-run-on-both"))
                 .map(each -> DynamicTest.dynamicTest(each.name(), () -> play(each)));
     }
 
@@ -52,7 +57,12 @@ class OneWayCasesTest {
             rig.sync();
         }
         try {
-            each.playOneWay(rig, "shop", List.of("whole", "part", "after_whole", "after_part"));
+            each.playOneWay(
+                    rig,
+                    "shop",
+                    WHOLE_ONLY.contains(each.name())
+                            ? List.of("whole")
+                            : List.of("whole", "part", "after_whole", "after_part"));
         } catch (RuntimeException | AssertionError e) {
             close();
             throw new AssertionError("case " + each.name() + ": " + e.getMessage(), e);

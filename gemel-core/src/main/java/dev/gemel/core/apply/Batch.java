@@ -177,8 +177,7 @@ final class Batch {
             if (failure.isTransient()) {
                 throw failure;
             }
-            throw new ChangeFailure(
-                    new Place(stamp.position(), ordinal), what + failure.getMessage(), subscription, failure);
+            throw ChangeFailure.explained(new Place(stamp.position(), ordinal), what, subscription, failure);
         }
     }
 

@@ -18,8 +18,6 @@ import java.util.function.Function;
 
 /** Holds commands and subscribers to the publications' access lists. The list in the publisher is the one that counts. */
 public final class Access {
-    private static final String DENIED = " is not on the access list for ";
-
     private final Topology topology;
 
     /** Those whose time-outs need not be waited for twice. */
@@ -135,13 +133,9 @@ public final class Access {
     static Problem denial(Catalog catalog, String node, String subject) {
         String login = catalog.login().name();
         return new Problem(
-                "node " + node + ": login " + login + DENIED + subject,
+                "node " + node + ": login " + login + " is not on the access list for " + subject,
                 "Use a login that is. An administrator can add " + login
                         + " to a publication's `access` and restart `gemel run`.");
-    }
-
-    public static boolean isDenial(Problem problem) {
-        return problem.message().contains(DENIED);
     }
 
     private static void refuse(Problem problem) {

@@ -63,9 +63,13 @@ public final class Connections implements AutoCloseable {
         if (agent.problem() == null && !agent.paused() && (delivery == null || delivery.copying())) {
             found.add(new Hindrance(Diagnosis.copying(subscription), false));
         }
-        hindrance(agent, subscription.name()).ifPresent(found::add);
-        hindrance(publisher.console().agent(Sighting.LOG_READER), "the log reader of " + subscription.publisher())
+        AgentState reader = publisher.console().agent(Sighting.LOG_READER);
+        // While Gemel is starting, the report is an earlier process's, and an edit of the file may have mended its
+        // cause.
+        hindrance(agent, subscription.name())
+                .map(own -> new Hindrance(own.problem(), own.lasting() && reader.alive()))
                 .ifPresent(found::add);
+        hindrance(reader, "the log reader of " + subscription.publisher()).ifPresent(found::add);
         return found;
     }
 

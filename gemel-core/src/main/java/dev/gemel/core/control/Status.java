@@ -4,8 +4,16 @@ import dev.gemel.core.error.Problem;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** All nodes and subscriptions at one moment. */
-public record Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscriptions) {
+/**
+ * All nodes and subscriptions at one moment.
+ *
+ * @param restricted whether an access list has kept something from a login
+ */
+public record Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscriptions, boolean restricted) {
+    public Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscriptions) {
+        this(nodes, subscriptions, false);
+    }
+
     /** Whether changes flow everywhere and nothing needs a person. */
     public boolean healthy() {
         return nodes.stream().allMatch(NodeStatus::healthy)

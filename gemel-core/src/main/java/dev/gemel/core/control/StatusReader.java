@@ -89,7 +89,8 @@ public final class StatusReader {
                                 views.apply(each.publisher()).sighting(each),
                                 views.apply(each.subscriber()).sighting(each),
                                 logs.apply(each.publisher()).head()))
-                        .toList());
+                        .toList(),
+                names.stream().anyMatch(name -> views.apply(name).denial() != null));
     }
 
     private NodeView view(String name) {

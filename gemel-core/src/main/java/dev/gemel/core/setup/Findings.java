@@ -14,11 +14,17 @@ import java.util.stream.Stream;
  * @param refusals every other obstacle
  * @param setUp whether a node that answered is set up already
  * @param tolerant whether a run can start without the unreachable nodes
+ * @param misconfigured whether a refusal is about a line of the configuration, and not about a node
  */
-public record Findings(List<Problem> unreachable, List<Problem> refusals, boolean setUp, boolean tolerant) {
+public record Findings(
+        List<Problem> unreachable, List<Problem> refusals, boolean setUp, boolean tolerant, boolean misconfigured) {
     public Findings {
         unreachable = List.copyOf(unreachable);
         refusals = List.copyOf(refusals);
+    }
+
+    public Findings(List<Problem> unreachable, List<Problem> refusals, boolean setUp, boolean tolerant) {
+        this(unreachable, refusals, setUp, tolerant, false);
     }
 
     /** Working twins start with one of them down: the store takes the other's changes meanwhile. */
@@ -35,7 +41,8 @@ public record Findings(List<Problem> unreachable, List<Problem> refusals, boolea
                         .distinct()
                         .toList(),
                 setUp || other.setUp,
-                (unreachable.isEmpty() || tolerant) && (other.unreachable.isEmpty() || other.tolerant));
+                (unreachable.isEmpty() || tolerant) && (other.unreachable.isEmpty() || other.tolerant),
+                misconfigured || other.misconfigured);
     }
 
     public List<Problem> obstacles() {

@@ -34,6 +34,7 @@ final class PublicationSurvey {
     private final Set<String> fit = new LinkedHashSet<>();
     private final Set<Subscription> settled = new HashSet<>();
     private final Stock stock;
+    private boolean misconfigured;
 
     /** Whatever the subscriber of {@code overwritten} holds is no obstacle. */
     PublicationSurvey(Installers nodes, Store store, @Nullable Subscription overwritten) {
@@ -139,6 +140,7 @@ final class PublicationSurvey {
             problems.forEach(problem -> notes.add(problem.message() + ". " + problem.remedy()));
         } else {
             refusals.addAll(problems);
+            misconfigured |= !problems.isEmpty();
         }
     }
 
@@ -195,7 +197,8 @@ final class PublicationSurvey {
                 unreachable.stream().distinct().toList(),
                 refusals.stream().distinct().toList(),
                 !settled.isEmpty(),
-                topology.oneWay().stream().allMatch(way -> canStart(way.publisher())));
+                topology.oneWay().stream().allMatch(way -> canStart(way.publisher())),
+                misconfigured);
     }
 
     /** A publisher that was never read must be there, with one of its subscribers at least. */

@@ -4,7 +4,9 @@ import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.engine.Held;
 import dev.gemel.core.engine.RowReader;
+import dev.gemel.postgres.articles.FilterFailure;
 import dev.gemel.postgres.connect.Connector;
+import dev.gemel.postgres.connect.PostgresException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +30,11 @@ public final class PostgresRowReader implements RowReader {
 
     @Override
     public BitSet failing(Table table, List<Row> rows, String where) {
-        return reading(() -> new RowFilter(session).failing(table, rows, where));
+        try {
+            return reading(() -> new RowFilter(session).failing(table, rows, where));
+        } catch (PostgresException e) {
+            throw FilterFailure.of(table.name(), e);
+        }
     }
 
     private <T> T reading(Supplier<T> work) {

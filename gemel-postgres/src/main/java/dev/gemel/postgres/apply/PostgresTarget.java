@@ -170,6 +170,8 @@ public final class PostgresTarget implements Target {
     private List<Layout> layouts(List<Table> sources, Mark seen) {
         return sources.stream()
                 .filter(source -> live.article(source.name()).isPresent())
+                // An article may leave columns out.
+                .map(source -> articles == null ? source : new Table(source.name(), List.of(), List.of()))
                 .flatMap(source -> tables.find(source, seen).stream())
                 .map(PostgresTable::layout)
                 .toList();

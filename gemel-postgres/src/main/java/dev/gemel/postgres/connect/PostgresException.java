@@ -12,16 +12,18 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** An error of the server or the driver. This is the one place that sorts them into kinds. */
 public final class PostgresException extends GemelException {
+    private final String node;
     private final String sqlState;
     private final String reason;
 
     private PostgresException(Kind kind, String node, String reason, String sqlState, SQLException cause) {
-        this(kind, "node " + node + ": " + reason, remedy(kind, sqlState), reason, sqlState, cause);
+        this(kind, node, "node " + node + ": " + reason, remedy(kind, sqlState), reason, sqlState, cause);
     }
 
     private PostgresException(
-            Kind kind, String message, String remedy, String reason, String sqlState, SQLException cause) {
+            Kind kind, String node, String message, String remedy, String reason, String sqlState, SQLException cause) {
         super(kind, message, remedy, cause);
+        this.node = node;
         this.sqlState = sqlState;
         this.reason = reason;
     }
@@ -51,11 +53,16 @@ public final class PostgresException extends GemelException {
         }
         return new PostgresException(
                 kind(state),
+                node,
                 "node " + node + ": cannot connect to " + address + ": " + reason,
                 remedy,
                 reason,
                 state,
                 error);
+    }
+
+    public String node() {
+        return node;
     }
 
     public String sqlState() {

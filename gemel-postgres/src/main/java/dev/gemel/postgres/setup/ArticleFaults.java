@@ -5,10 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.topology.Article;
-import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
-import dev.gemel.postgres.schema.Conditions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,15 +28,8 @@ final class ArticleFaults {
             checkColumns();
         }
         String where = article.where();
-        if (where == null) {
-            return problems;
-        }
-        if (Conditions.isEnclosed(where)) {
-            tryFilter(where);
-        } else {
-            refuseFilter(
-                    "is not one expression",
-                    "Write one condition, with its parentheses and quotes closed and no semicolon.");
+        if (where != null) {
+            problems.addAll(new FilterFaults(session, table, where).problems());
         }
         return problems;
     }
@@ -79,45 +70,5 @@ final class ArticleFaults {
                         + condition + " ORDER BY attnum",
                 row -> row.getString(1),
                 Sql.name(table));
-    }
-
-    /** An index's predicate has the same rules as a filter. The server also notes which columns it uses. */
-    private void tryFilter(String where) {
-        String twin = "pg_temp." + Sql.name(table.name());
-        List<String> generated = columns("attgenerated <> ''");
-        session.begin();
-        try {
-            session.execute("CREATE TEMP TABLE " + twin + " (LIKE " + Sql.name(table) + ")");
-            session.execute("CREATE INDEX gemel_filter ON " + twin + " ((1)) WHERE (" + where + "\n)");
-            session.query("""
-                    SELECT attname FROM pg_depend JOIN pg_attribute ON (attrelid, attnum) = (refobjid, refobjsubid)
-                    WHERE classid = 'pg_class'::regclass AND objid = 'pg_temp.gemel_filter'::regclass AND attname = ANY (?::name[])""", row -> row.getString(1), generated)
-                    .forEach(column -> refuseFilter(
-                            "uses the generated column " + column + ", which the log does not carry",
-                            "Write the column's expression in its place."));
-        } catch (PostgresException e) {
-            if (e.isTransient()) {
-                throw e;
-            }
-            refuse(e);
-        } finally {
-            session.rollback();
-        }
-    }
-
-    private void refuse(PostgresException failure) {
-        if (failure.sqlState().equals("42P17") || failure.sqlState().equals("0A000")) {
-            refuseFilter(
-                    "is not immutable: it depends on more than the row",
-                    "Use only the row's columns, constants and IMMUTABLE functions: no subquery, no now(), nothing that follows a setting.");
-        } else {
-            refuseFilter(
-                    "does not compile: " + failure.reason().replace("index predicates", "a filter"),
-                    "Write a condition on the table's columns, and give your own functions and types with their schema.");
-        }
-    }
-
-    private void refuseFilter(String cause, String remedy) {
-        problems.add(new Problem("the filter of " + table + " " + cause, remedy));
     }
 }

@@ -3,6 +3,7 @@ package dev.gemel.postgres.snapshot;
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.core.error.GemelException;
+import dev.gemel.postgres.articles.FilterFailure;
 import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.RunAs;
 import dev.gemel.postgres.connect.Session;
@@ -63,6 +64,9 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
             target.commit();
             copied.accept(target, table);
         } catch (PostgresException e) {
+            if (!table.filter().isEmpty() && !e.isTransient() && e.node().equals(source.node())) {
+                throw FilterFailure.of(table.name(), e);
+            }
             throw new GemelException(e.kind(), "copying table " + table.name() + ": " + e.getMessage(), e.remedy(), e);
         }
     }
