@@ -16,6 +16,8 @@
     <module>gemel-testkit</module>
     <module>gemel-store-sqlite</module>
     <module>gemel-postgres</module>
+    <module>gemel-broker</module>
+    <module>gemel-client</module>
     <module>gemel-monitor</module>
     <module>gemel-cli</module>
   </modules>
@@ -54,6 +56,16 @@
       <dependency>
         <groupId>dev.gemel</groupId>
         <artifactId>gemel-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.gemel</groupId>
+        <artifactId>gemel-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.gemel</groupId>
+        <artifactId>gemel-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>dev.gemel</groupId>
+      <artifactId>gemel-broker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
       <artifactId>gemel-monitor</artifactId>
     </dependency>
     <dependency>
@@ -50,6 +54,11 @@
     <dependency>
       <groupId>dev.gemel</groupId>
       <artifactId>gemel-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-client</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -2,7 +2,10 @@ package dev.gemel.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gemel.core.broker.Broker;
 import dev.gemel.core.control.Access;
+import dev.gemel.core.engine.Node;
+import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.setup.Setup;
@@ -15,7 +18,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "remove",
         header = "Take everything of Gemel's out of the nodes. Users' data stays.",
-        description = "Stop `gemel run` first. The conflict log and the store go too; the configuration file stays.",
+        description =
+                "Stop `gemel run` first. The conflict log, the broker's queues and the store go too; the configuration file stays.",
         footer = {"%nExamples:", "  gemel remove", "  gemel remove --yes"})
 final class RemoveCommand implements Callable<Integer> {
     @Option(
@@ -40,8 +44,10 @@ final class RemoveCommand implements Callable<Integer> {
             context.tell("warning: changes of " + behind.publisher() + " may not have reached " + behind.subscriber()
                     + ", and after this never will");
         }
+        context.topology().nodes().values().forEach(this::takeStock);
         if (!yes) {
-            context.tell("This takes Gemel, with its conflict log, out of " + nodes + ". Users' data stays.");
+            context.tell(
+                    "This takes Gemel, with its conflict log and its broker, out of " + nodes + ". Users' data stays.");
             context.confirm("remove");
         }
         List<Problem> left = setup.remove();
@@ -52,5 +58,30 @@ final class RemoveCommand implements Callable<Integer> {
         context.store().journal().discard();
         context.print("Gemel is removed from " + nodes + ".");
         return Exit.FINE;
+    }
+
+    /** A node that cannot be asked cannot be cleaned either, and that is reported later. */
+    private void takeStock(Node node) {
+        Broker.Holdings holdings;
+        try {
+            holdings = node.broker().holdings();
+        } catch (GemelException e) {
+            if (e.kind() != GemelException.Kind.UNAVAILABLE) {
+                throw e;
+            }
+            return;
+        }
+        if (!holdings.dependents().isEmpty()) {
+            throw new GemelException(
+                    GemelException.Kind.REFUSED,
+                    "node " + node.name() + ": these rely on Gemel's objects, and would be dropped with them: "
+                            + String.join(", ", holdings.dependents()) + "; nothing was changed",
+                    "Drop or alter them, and run `gemel remove` again.");
+        }
+        if (holdings.queues() > 0) {
+            context.tell("warning: this drops the broker of " + node.name() + ". Queues: " + holdings.queues()
+                    + ", messages not yet received: " + holdings.unreceived() + ", messages not yet delivered: "
+                    + holdings.unsent());
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.gemel.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gemel.broker.Attendant;
 import dev.gemel.cli.output.ProgressDisplay;
 import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.control.Registrar;
@@ -54,10 +55,19 @@ final class Service {
                 setup.run();
                 registrar.start();
                 try (Replicator replicator = new Replicator(
-                        context.topology(), context.store(), context.clock(), setup.publications()::initializer)) {
+                        context.topology(),
+                        context.store(),
+                        context.clock(),
+                        setup.publications()::initializer,
+                        Attendant.all(
+                                context.topology(), context.configuration().activations()))) {
                     replicator.start();
                     jobs.lookAfter(replicator.crew());
-                    LOG.info("Replicating {} until stopped", routes());
+                    if (context.topology().subscriptions().isEmpty()) {
+                        LOG.info("Serving the broker until stopped; the configuration has nothing to replicate");
+                    } else {
+                        LOG.info("Replicating {} until stopped", routes());
+                    }
                     try (Monitor late = early == null ? monitor(jobs) : null) {
                         new CountDownLatch(1).await();
                     } finally {

@@ -1,5 +1,6 @@
 package dev.gemel.cli;
 
+import dev.gemel.broker.Transit;
 import dev.gemel.cli.output.Json;
 import dev.gemel.core.control.Waiter;
 import dev.gemel.core.error.Problem;
@@ -43,7 +44,7 @@ final class WaitCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Duration left = timeout.minus(awaitFile());
-        Optional<Problem> hindrance = new Waiter(context.topology()).await(left);
+        Optional<Problem> hindrance = new Waiter(context.topology(), new Transit(context.topology())).await(left);
         if (json) {
             context.print(Json.print(new Json()
                     .with("in_sync", hindrance.isEmpty())

@@ -1,6 +1,7 @@
 package dev.gemel.postgres;
 
 import dev.gemel.core.apply.Repairer;
+import dev.gemel.core.broker.Broker;
 import dev.gemel.core.engine.ArticleInspector;
 import dev.gemel.core.engine.ChangeSource;
 import dev.gemel.core.engine.Control;
@@ -15,6 +16,7 @@ import dev.gemel.core.engine.Target;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.postgres.apply.PostgresRowReader;
 import dev.gemel.postgres.apply.PostgresTarget;
+import dev.gemel.postgres.broker.PostgresBroker;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.control.PostgresControl;
 import dev.gemel.postgres.inspect.PostgresInspector;
@@ -87,6 +89,11 @@ final class PostgresNode implements Node {
     @Override
     public Rechecks openRechecks() {
         return new PostgresRechecks(connector);
+    }
+
+    @Override
+    public Broker broker() {
+        return new PostgresBroker(connector);
     }
 
     @Override

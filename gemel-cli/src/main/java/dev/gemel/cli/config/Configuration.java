@@ -1,10 +1,12 @@
 package dev.gemel.cli.config;
 
+import dev.gemel.broker.ExternalActivation;
 import dev.gemel.core.jobs.Policy;
 import dev.gemel.core.topology.Topology;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,8 @@ public record Configuration(
         Path store,
         InetSocketAddress monitor,
         Policy policy,
-        @Nullable URI webhook) {
+        @Nullable URI webhook,
+        List<ExternalActivation> activations) {
     @Override
     public String toString() {
         return "nodes " + topology.nodes().keySet();

@@ -41,8 +41,11 @@ public final class ConfigurationReader {
     /** Reads text as if it stood in the file. */
     public Configuration parse(Path file, String text) {
         Settings settings = new Settings(YamlFile.parse(file, text, environment));
-        Map<String, Value> declared =
-                settings.required(Key.NODES, "nodes: {east: URL, west: URL}").entries();
+        Value listed = settings.required(Key.NODES, "nodes: {east: URL, west: URL}");
+        Map<String, Value> declared = listed.entries();
+        if (declared.isEmpty()) {
+            throw listed.error("nodes is empty", "Name at least one, as in nodes: {east: URL}.");
+        }
         Map<String, String> urls = new LinkedHashMap<>();
         Map<String, Node> nodes = new LinkedHashMap<>();
         declared.forEach((name, value) -> {
@@ -61,7 +64,8 @@ public final class ConfigurationReader {
                         .map(ConfigurationReader::listen)
                         .orElse(InetSocketAddress.createUnresolved(LOOPBACK, DEFAULT_PORT)),
                 jobs.policy(),
-                jobs.webhook());
+                jobs.webhook(),
+                ActivationReader.read(settings, nodes.keySet(), file));
     }
 
     private static void checkName(String name, Value value, Set<String> earlier) {
@@ -73,8 +77,9 @@ public final class ConfigurationReader {
 
     private static Topology topology(Settings settings, Map<String, Node> nodes) {
         Map<String, Publication> publications = PublicationReader.read(settings, nodes.keySet());
-        boolean twinsLeftOut =
-                !publications.isEmpty() && settings.optional(Key.TWINS).isEmpty();
+        boolean twinsLeftOut = publications.isEmpty()
+                ? !settings.names(Key.TWINS)
+                : settings.optional(Key.TWINS).isEmpty();
         TwinRules twins = twinsLeftOut ? null : twins(settings, nodes.keySet());
         return new Topology(
                 nodes,

@@ -14,6 +14,7 @@ public enum Key {
     SUM("twins.conflicts.sum", true),
     PUBLICATIONS("publications", true),
     SUBSCRIPTIONS("subscriptions", true),
+    ACTIVATION("activation", true),
     DISTRIBUTOR("distributor", true),
     STORE("distributor.store", true),
     RETENTION("distributor.retention", true),

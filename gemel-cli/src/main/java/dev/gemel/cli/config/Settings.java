@@ -22,6 +22,11 @@ final class Settings {
         return Optional.ofNullable(values.get(key)).filter(value -> !value.isBlank());
     }
 
+    /** Whether the key stands there, even with nothing after it. */
+    boolean names(Key key) {
+        return values.containsKey(key);
+    }
+
     Value required(Key key, String example) {
         return optional(key).orElseThrow(() -> {
             Value nearest = values.entrySet().stream()

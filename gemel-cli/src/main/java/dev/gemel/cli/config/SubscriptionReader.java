@@ -20,7 +20,8 @@ final class SubscriptionReader {
     private static final List<String> KEYS = List.of("publication", "subscriber");
 
     /** A distribution agent goes by its subscription's name. */
-    private static final Set<String> OTHER_AGENTS = Set.of("log-reader", "recheck", "sequence-keeper", "jobs");
+    private static final Set<String> OTHER_AGENTS =
+            Set.of("log-reader", "recheck", "sequence-keeper", "jobs", "broker");
 
     private final Set<String> nodes;
     private final Map<String, Publication> publications;

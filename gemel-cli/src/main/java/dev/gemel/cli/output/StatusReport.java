@@ -47,7 +47,8 @@ public final class StatusReport {
         status.problems().forEach(problem -> remarks.add(Text.problem("problem", problem)));
         alerts.forEach(alert -> remarks.add(AlertReport.remark(alert)));
         remarks.add(status.healthy() ? "Healthy." : "Needs attention.");
-        return Text.table(nodes) + "\n\n" + Text.table(subscriptions) + "\n\n" + String.join("\n", remarks);
+        return Text.table(nodes) + "\n\n" + (status.subscriptions().isEmpty() ? "" : Text.table(subscriptions) + "\n\n")
+                + String.join("\n", remarks);
     }
 
     public static String json(Status status, List<AlertLog.Kept> alerts) {

@@ -24,6 +24,16 @@ public final class Replicator implements AutoCloseable {
     }
 
     public Replicator(Topology topology, Store store, Clock clock, Function<Subscription, Initializer> initializers) {
+        this(topology, store, clock, initializers, List.of());
+    }
+
+    /** Also runs agents that are no part of replication. */
+    public Replicator(
+            Topology topology,
+            Store store,
+            Clock clock,
+            Function<Subscription, Initializer> initializers,
+            List<Agent> others) {
         List<Agent> agents = new ArrayList<>();
         Map<String, Custody> custodies = new HashMap<>();
         for (Subscription subscription : topology.subscriptions()) {
@@ -38,6 +48,7 @@ public final class Replicator implements AutoCloseable {
             agents.add(new Rechecker(topology));
             agents.add(new SequenceKeeper(topology));
         }
+        agents.addAll(others);
         crew = new Crew(agents, topology, store.journal(), clock);
     }
 

@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.gemel.core.change.Change;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Stamp;
 import dev.gemel.core.engine.Progress;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.twin.ConflictRule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -25,6 +27,8 @@ final class Batch {
     private final ConflictRule rule;
     private final PendingRows rows;
     private final Terms terms;
+    private final List<Row> parcels = new ArrayList<>();
+    private long parcelBytes;
     private Progress progress;
     private Mark seen;
     private Change.@Nullable Begin transaction;
@@ -94,6 +98,10 @@ final class Batch {
             Mark delivered =
                     begin.echo() ? progress.delivered() : progress.delivered().including(begin.time());
             progress = new Progress(progress.publisher(), begin.position(), delivered, seen);
+        } else if (change instanceof Change.Parcel parcel) {
+            if (parcel.node().equals(subscription.subscriber())) {
+                carry(parcel.content());
+            }
         } else if (subscription.isOneWay()) {
             // What a twin has applied from the other is news to its subscribers; its bookkeeping is not.
             if (!(change instanceof Change.Echo || change instanceof Change.SharedConflict)) {
@@ -111,6 +119,24 @@ final class Batch {
         } else if (!begin.echo()) {
             ordinal++;
             apply(change, requireNonNull(stamp));
+        }
+    }
+
+    private void carry(Row parcel) {
+        begin();
+        parcels.add(parcel);
+        parcelBytes += parcel.weightBytes();
+        if (parcelBytes >= terms.limits().weightBytes() / 4) {
+            handOver();
+            full = true;
+        }
+    }
+
+    private void handOver() {
+        if (!parcels.isEmpty()) {
+            target.accept(List.copyOf(parcels));
+            parcels.clear();
+            parcelBytes = 0;
         }
     }
 
@@ -194,6 +220,7 @@ final class Batch {
     Progress commit() {
         if (open) {
             rows.flush();
+            handOver();
             target.commit(progress, durable);
             open = false;
         }

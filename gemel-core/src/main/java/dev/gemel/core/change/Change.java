@@ -67,6 +67,9 @@ public sealed interface Change {
     /** A marker whose arrival proves that all committed before it has arrived. */
     record Token(UUID id) implements Change {}
 
+    /** Broker messages for one node, in the engine's own format. Every other subscriber passes over them. */
+    record Parcel(String node, Row content) implements Change {}
+
     /** A conflict that only the sender met, for its twin's conflict log. */
     record SharedConflict(Conflict conflict) implements Change {}
 }

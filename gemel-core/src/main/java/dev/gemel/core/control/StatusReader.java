@@ -50,7 +50,9 @@ public final class StatusReader {
 
     public Status read() throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
-        List<String> names = Hops.ends(topology.subscriptions());
+        List<String> names = Stream.concat(
+                        Hops.ends(topology.subscriptions()).stream(), topology.messagingOnly().stream())
+                .toList();
         Map<String, Future<NodeView>> asked = new HashMap<>();
         Map<String, Future<Stored>> opened = new HashMap<>();
         for (String name : names) {
@@ -80,6 +82,7 @@ public final class StatusReader {
         return new Status(
                 names.stream()
                         .filter(name -> Hops.ends(shown).contains(name)
+                                || topology.messagingOnly().contains(name)
                                 || !topology.subscriptionsOf(name).isEmpty())
                         .map(name -> node(name, views.apply(name), logs.apply(name)))
                         .toList(),

@@ -20,6 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** Waits until set-up is done and all that was committed so far is applied everywhere. For one use. */
 public final class Waiter {
@@ -40,10 +41,17 @@ public final class Waiter {
     private static final Duration RECOVERY = Duration.ofSeconds(3);
 
     private final Topology topology;
+    private final Supplier<Optional<Problem>> remainder;
     private volatile boolean inSync;
     private volatile Problem waitingFor = new Problem("a connection to the nodes", "Check that they can be reached.");
 
     public Waiter(Topology topology) {
+        this(topology, Optional::empty);
+    }
+
+    /** Once the rows have arrived, also waits until {@code remainder} has nothing more to wait for. */
+    public Waiter(Topology topology, Supplier<Optional<Problem>> remainder) {
+        this.remainder = remainder;
         this.topology = topology;
     }
 
@@ -101,6 +109,10 @@ public final class Waiter {
             awaitSetUp(nodes, hop.publisher());
             Passage passage = new Passage(hop, nodes.to(hop.publisher()), nodes.to(hop.subscriber()));
             poll(nodes, List.of(hop), arrival(hop), passage::isOver);
+        }
+        for (Optional<Problem> left = remainder.get(); left.isPresent(); left = remainder.get()) {
+            waitingFor = left.get();
+            Thread.sleep(RETRY.toMillis());
         }
         inSync = true;
         // After an outage one agent may be back before another, and a `status` that follows would still say so.

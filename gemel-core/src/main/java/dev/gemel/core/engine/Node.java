@@ -1,5 +1,6 @@
 package dev.gemel.core.engine;
 
+import dev.gemel.core.broker.Broker;
 import dev.gemel.core.topology.Subscription;
 
 /** One database. Each {@code open} makes a connection of its own, for one thread. */
@@ -33,6 +34,9 @@ public interface Node {
 
     /** Reads and works off the queue of what must be compared with the twin. */
     Rechecks openRechecks();
+
+    /** Connects to nothing itself. */
+    Broker broker();
 
     /** Writes repairs into a twin. */
     Mender openMender();

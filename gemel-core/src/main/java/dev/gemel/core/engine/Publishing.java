@@ -65,6 +65,6 @@ public interface Publishing {
 
     void activate(Subscription subscription);
 
-    /** The statements that install Gemel in a publisher. */
+    /** The statements that install Gemel in a publisher, or with none served, in a node that only has a broker. */
     String script(List<Subscription> served);
 }

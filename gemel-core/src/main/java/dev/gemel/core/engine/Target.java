@@ -5,6 +5,7 @@ import dev.gemel.core.change.CommitTime;
 import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.topology.Article;
@@ -64,6 +65,9 @@ public interface Target extends AutoCloseable {
     void recheckSchema();
 
     void arrive(UUID token);
+
+    /** Enqueues what it can of broker messages. The sender keeps the rest, so no message ever makes this fail. */
+    void accept(List<Row> parcels);
 
     /** Mends what the changes orphaned, records the progress if there is one, and commits. */
     void commit(@Nullable Progress progress, boolean durably);

@@ -60,7 +60,8 @@ public final class PublicationSetup {
                                 topology.publications().stream()
                                         .map(Publication::publisher)
                                         .toList(),
-                                routes.nodes())
+                                routes.nodes(),
+                                topology.messagingOnly())
                         .flatMap(List::stream)
                         .distinct()
                         .toList());
@@ -89,7 +90,8 @@ public final class PublicationSetup {
     public String installSql() {
         try (Installers nodes = openAll()) {
             return nodes.reached().stream()
-                    .filter(name -> !routes.from(name).isEmpty())
+                    .filter(name -> !routes.from(name).isEmpty()
+                            || topology.messagingOnly().contains(name))
                     .map(name -> nodes.installer(name).publishing().script(routes.from(name)))
                     .collect(joining("\n"));
         }

@@ -79,7 +79,9 @@ public final class Setup {
     private <T> Stream<T> both(Function<TwinSetup, T> ofTwins, Function<PublicationSetup, T> ofPublications) {
         return Stream.concat(
                 Stream.ofNullable(twins).map(ofTwins),
-                twins != null && topology.publications().isEmpty()
+                twins != null
+                                && topology.publications().isEmpty()
+                                && topology.messagingOnly().isEmpty()
                         ? Stream.empty()
                         : Stream.of(publications).map(ofPublications));
     }

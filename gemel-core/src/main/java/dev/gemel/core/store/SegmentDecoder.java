@@ -53,6 +53,7 @@ final class SegmentDecoder {
             case SegmentFormat.SCHEMA_CHANGE -> new Change.SchemaChange(text(), text(), flag(), list(this::table));
             case SegmentFormat.ECHO -> new Change.Echo(new Mark(number(), number()));
             case SegmentFormat.TOKEN -> new Change.Token(UUID.fromString(text()));
+            case SegmentFormat.PARCEL -> new Change.Parcel(text(), row(count()));
             case SegmentFormat.SHARED_CONFLICT ->
                 new Change.SharedConflict(new Conflict(
                         Conflict.Kind.of(text()),

@@ -72,6 +72,9 @@ final class SegmentEncoder {
                     .number(echo.seen().anyMicros());
         } else if (change instanceof Change.Token token) {
             number(SegmentFormat.TOKEN).text(token.id().toString());
+        } else if (change instanceof Change.Parcel parcel) {
+            number(SegmentFormat.PARCEL).text(parcel.node());
+            number(parcel.content().size()).row(parcel.content());
         } else {
             conflict(((Change.SharedConflict) change).conflict());
         }

@@ -18,6 +18,7 @@ final class SegmentFormat {
     static final int ECHO = 10;
     static final int TOKEN = 11;
     static final int SHARED_CONFLICT = 12;
+    static final int PARCEL = 13;
 
     /** A value starts with one of these, or with its length plus {@link #VALUE}. */
     static final int NULL = 0;

@@ -49,6 +49,15 @@ public record Topology(
                 .toList();
     }
 
+    /** The nodes that no subscription leaves or enters. */
+    public List<String> messagingOnly() {
+        return nodes.keySet().stream()
+                .filter(node -> subscriptions().stream()
+                        .noneMatch(way ->
+                                way.publisher().equals(node) || way.subscriber().equals(node)))
+                .toList();
+    }
+
     public List<Subscription> subscriptionsOf(String publisher) {
         return subscriptions().stream()
                 .filter(subscription -> subscription.publisher().equals(publisher))

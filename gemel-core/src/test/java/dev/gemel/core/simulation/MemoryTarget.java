@@ -5,6 +5,7 @@ import dev.gemel.core.change.CommitTime;
 import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Progress;
@@ -141,6 +142,11 @@ final class MemoryTarget implements Target {
     @Override
     public void arrive(UUID token) {
         work.tokens.add(token);
+    }
+
+    @Override
+    public void accept(List<Row> parcels) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

@@ -5,16 +5,19 @@ import dev.gemel.core.change.CommitTime;
 import dev.gemel.core.change.Conflict;
 import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Place;
+import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.Progress;
 import dev.gemel.core.engine.Target;
 import dev.gemel.core.engine.TargetTable;
 import dev.gemel.core.engine.Trust;
+import dev.gemel.core.error.GemelException;
 import dev.gemel.core.topology.Article;
 import dev.gemel.core.topology.Publication;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.postgres.articles.ArticleReplayer;
+import dev.gemel.postgres.broker.Riders;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Locks;
 import dev.gemel.postgres.connect.ReadyNode;
@@ -31,14 +34,18 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A subscriber. A twin is written under an origin, by which its own log reader knows the writes for echoes. */
 public final class PostgresTarget implements Target {
+    private static final Logger LOG = LoggerFactory.getLogger(PostgresTarget.class);
     private static final int TENDS_BETWEEN_HEARTBEATS = 5;
 
     private final ApplySession apply;
     private final Session session;
     private final String name;
+    private final Subscription delivered;
     private final SubscriptionRow subscription;
     private final PostgresTable.Sidecars sidecars;
     private final LocalHistory history;
@@ -59,6 +66,7 @@ public final class PostgresTarget implements Target {
 
     private PostgresTarget(Connector connector, ApplySession apply, Subscription delivered, Writer writer) {
         this.apply = apply;
+        this.delivered = delivered;
         session = apply.plain();
         boolean repairs = writer == Writer.REPAIRS;
         name = repairs ? "repairs" : delivered.name();
@@ -244,6 +252,18 @@ public final class PostgresTarget implements Target {
     @Override
     public void arrive(UUID token) {
         session.update("INSERT INTO gemel.token (id) VALUES (?) ON CONFLICT DO NOTHING", token);
+    }
+
+    @Override
+    public void accept(List<Row> parcels) {
+        try {
+            apply.attempt(() -> Riders.accept(session, delivered, parcels));
+        } catch (GemelException failure) {
+            if (failure.kind() == GemelException.Kind.UNAVAILABLE) {
+                throw failure;
+            }
+            LOG.debug("{} leaves some messages to the courier", name, failure);
+        }
     }
 
     @Override

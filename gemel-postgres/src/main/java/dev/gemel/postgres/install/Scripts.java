@@ -33,7 +33,22 @@ public final class Scripts {
             "checkup.sql",
             "catalog.sql",
             "console.sql",
-            "rights.sql");
+            "broker/tables.sql",
+            "broker/access.sql",
+            "broker/definitions.sql",
+            "broker/queues.sql",
+            "broker/routes.sql",
+            "broker/arrival.sql",
+            "broker/dialogs.sql",
+            "broker/sending.sql",
+            "broker/poison.sql",
+            "broker/receiving.sql",
+            "broker/transmission.sql",
+            "broker/upkeep.sql",
+            "broker/activation.sql",
+            "broker/views.sql",
+            "rights.sql",
+            "broker/grants.sql");
 
     private Scripts() {}
 

@@ -35,6 +35,12 @@ final class OwnRows {
                                 Long.parseLong(field.apply("delivered_any")))))
                         : List.of();
             case "event" -> event(field.apply("kind"), field.apply("payload"));
+            case "broker_rider" ->
+                List.of(new Change.Parcel(
+                        field.apply("node"),
+                        row.select(List.of(
+                                table.columns().indexOf("envelope"),
+                                table.columns().indexOf("bodies")))));
             default -> List.of();
         };
     }

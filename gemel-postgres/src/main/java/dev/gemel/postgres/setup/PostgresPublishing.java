@@ -186,6 +186,10 @@ final class PostgresPublishing implements Publishing {
 
     @Override
     public String script(List<Subscription> served) {
+        if (served.isEmpty()) {
+            return String.join(
+                    "\n", "-- On " + session.node() + ":", Scripts.createSql(), NodeRecord.insertSql(session.node()));
+        }
         return String.join(
                 "\n",
                 "-- On " + session.node() + " and on each of its subscribers, unless it is there already:",

@@ -1,19 +1,24 @@
 -- What commands read and order. Any login may call the console_ functions: they show it, and let it touch, only what
 -- belongs to the publications whose access list it is on. All else is for Gemel's role.
 
+-- In a session that runs users' code the login is Gemel's, and counts for nothing. Such code can change a setting, but
+-- not the value that the session started with, to which NULL returns it.
+CREATE FUNCTION gemel.runs_users_code() RETURNS boolean LANGUAGE sql
+RETURN 'on' IN (set_config('gemel.activating', NULL, true), set_config('gemel.applying', NULL, true));
+
 -- Whether the session's login is concerned with anything in this node.
 CREATE FUNCTION gemel.console_admits() RETURNS boolean
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT gemel.is_trusted(session_user)
-        OR EXISTS (SELECT FROM gemel.declared_publication WHERE gemel.may_access(name, session_user))
+    SELECT NOT gemel.runs_users_code() AND (gemel.is_trusted(session_user)
+        OR EXISTS (SELECT FROM gemel.declared_publication WHERE gemel.may_access(name, session_user)))
 $$;
 
 -- Whether it may see and operate a subscription. The stored publication counts, whatever a caller's file says.
 CREATE FUNCTION gemel.console_admits(subscription text) RETURNS boolean
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT gemel.is_trusted(session_user) OR EXISTS (
+    SELECT NOT gemel.runs_users_code() AND (gemel.is_trusted(session_user) OR EXISTS (
         SELECT FROM gemel.declared_subscription
-        WHERE name = subscription AND publication IS NOT NULL AND gemel.may_access(publication, session_user))
+        WHERE name = subscription AND publication IS NOT NULL AND gemel.may_access(publication, session_user)))
 $$;
 
 CREATE FUNCTION gemel.console_node() RETURNS TABLE (id uuid, ready boolean, conflicts bigint, rechecks bigint)
@@ -53,7 +58,7 @@ $$;
 CREATE FUNCTION gemel.console_problems() RETURNS TABLE (problem text, remedy text)
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     WITH found AS ((SELECT problem, remedy FROM gemel.alert ORDER BY since) UNION ALL SELECT * FROM gemel.defects())
-    SELECT * FROM found WHERE gemel.is_trusted(session_user)
+    SELECT * FROM found WHERE gemel.is_trusted(session_user) AND gemel.console_admits()
     UNION ALL
     SELECT * FROM gemel.hidden_problem('node ' || (SELECT name FROM gemel.node))
     WHERE NOT gemel.is_trusted(session_user) AND gemel.console_admits() AND EXISTS (TABLE found)
