@@ -1,7 +1,5 @@
 package dev.gemel.postgres.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gemel.core.change.Change;
 import dev.gemel.core.change.Position;
 import dev.gemel.core.engine.ChangeSource;
@@ -24,6 +22,12 @@ public final class PostgresSource implements ChangeSource {
     private static final int TENDS_BETWEEN_CHORES = 3;
     private static final int MOST_SILENCES = 5;
 
+    /** A transaction that spills to the server's disk takes three times as long to decode. An administrator's choice stays. */
+    private static final String DECODING_KILOBYTES = """
+        SELECT greatest(setting::bigint, CASE WHEN source = 'default'
+            THEN least(256 * 1024, 2 * pg_size_bytes(current_setting('shared_buffers')) / 1024) END)
+        FROM pg_settings WHERE name = 'logical_decoding_work_mem'""";
+
     private final Connector connector;
     private final Session session;
     private final ReadyNode installation;
@@ -31,6 +35,9 @@ public final class PostgresSource implements ChangeSource {
     private final Deque<Change> decoded = new ArrayDeque<>();
     private final PgOutput decoder;
     private volatile @Nullable WalStream stream;
+    private volatile @Nullable Backlog backlog;
+    private volatile boolean aborted;
+    private Map<String, String> decoding = Map.of();
     private long readTo;
     private long tends;
 
@@ -103,18 +110,35 @@ public final class PostgresSource implements ChangeSource {
     public void start() {
         Position from = note().releasedTo();
         readTo = from.value();
-        stream = new WalStream(connector, installation.slot(), from, silences.get());
+        decoding = Map.of("logical_decoding_work_mem", String.valueOf(session.number(DECODING_KILOBYTES)));
+        backlog = Backlog.open(connector, decoding, installation.slot(), from, logEnd())
+                .orElse(null);
+        if (backlog == null) {
+            stream();
+        }
+    }
+
+    private WalStream stream() {
+        WalStream wal = stream;
+        if (wal == null) {
+            wal = new WalStream(connector, decoding, installation.slot(), new Position(readTo), silences.get());
+            stream = wal;
+            if (aborted) {
+                wal.close();
+            }
+        }
+        return wal;
     }
 
     @Override
     public @Nullable Change next() {
-        WalStream wal = requireNonNull(stream);
         while (decoded.isEmpty()) {
-            ByteBuffer message = read(wal);
+            ByteBuffer message = read();
             if (message != null) {
                 decoder.decode(message);
             } else if (!decoder.inTransaction()) {
-                readTo = Math.max(readTo, wal.sentTo());
+                WalStream wal = stream;
+                readTo = Math.max(readTo, wal == null ? 0 : wal.sentTo());
                 return null;
             }
         }
@@ -126,9 +150,18 @@ public final class PostgresSource implements ChangeSource {
         return change;
     }
 
-    private @Nullable ByteBuffer read(WalStream wal) {
+    private @Nullable ByteBuffer read() {
+        Backlog first = backlog;
+        if (first != null) {
+            ByteBuffer message = first.read();
+            if (message == null) {
+                first.close();
+                backlog = null;
+            }
+            return message;
+        }
         try {
-            return wal.read();
+            return stream().read();
         } catch (PostgresException failure) {
             if (failure.getCause() != null
                     && failure.getCause().getCause() instanceof java.net.SocketTimeoutException) {
@@ -167,7 +200,10 @@ public final class PostgresSource implements ChangeSource {
 
     @Override
     public void tend() {
-        requireNonNull(stream).beat();
+        WalStream wal = stream;
+        if (wal != null) {
+            wal.beat();
+        }
         if (tends++ % TENDS_BETWEEN_CHORES != 0) {
             return;
         }
@@ -186,19 +222,25 @@ public final class PostgresSource implements ChangeSource {
 
     @Override
     public void abort() {
-        WalStream wal = stream;
-        if (wal != null) {
-            wal.close();
-        }
+        stopReading();
         session.abort();
     }
 
     @Override
     public void close() {
+        stopReading();
+        session.close();
+    }
+
+    private void stopReading() {
+        aborted = true;
+        Backlog first = backlog;
+        if (first != null) {
+            first.close();
+        }
         WalStream wal = stream;
         if (wal != null) {
             wal.close();
         }
-        session.close();
     }
 }

@@ -7,6 +7,7 @@ import dev.gemel.postgres.connect.Session;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,6 +21,7 @@ final class WalStream implements AutoCloseable {
     private static final Duration SENDER_TIMEOUT = Duration.ofSeconds(16);
 
     private static final Duration SILENCE = Duration.ofSeconds(20);
+    static final String PUBLICATIONS = "gemel,gemel_inserts";
     private static final int DATA_HEADER_BYTES = 25;
     private static final int STATUS_BYTES = 34;
 
@@ -31,9 +33,10 @@ final class WalStream implements AutoCloseable {
     private volatile boolean statusIsDue;
 
     /** Takes how often in a row the stream has fallen silent: a server may be that slow, so each time it waits longer. */
-    WalStream(Connector connector, String slot, Position from, int silences) {
-        session = connector.openReplication(
-                "log reader", Map.of("wal_sender_timeout", (SENDER_TIMEOUT.toMillis() << silences) + "ms"));
+    WalStream(Connector connector, Map<String, String> decoding, String slot, Position from, int silences) {
+        Map<String, String> settings = new HashMap<>(decoding);
+        settings.put("wal_sender_timeout", (SENDER_TIMEOUT.toMillis() << silences) + "ms");
+        session = connector.openReplication("log reader", settings);
         try {
             copy = session.call(connection -> {
                 connection.setNetworkTimeout(Runnable::run, Math.toIntExact(SILENCE.toMillis() << silences));
@@ -41,7 +44,7 @@ final class WalStream implements AutoCloseable {
                         .unwrap(PGConnection.class)
                         .getCopyAPI()
                         .copyDual("START_REPLICATION SLOT " + slot + " LOGICAL " + from
-                                + " (proto_version '1', publication_names 'gemel,gemel_inserts')");
+                                + " (proto_version '1', publication_names '" + PUBLICATIONS + "')");
             });
         } catch (RuntimeException e) {
             session.close();
