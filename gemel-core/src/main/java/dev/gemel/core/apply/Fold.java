@@ -136,11 +136,16 @@ final class Fold {
 
     /** Whether a key that was written has a tombstone that the source had not seen. Asked once the rows are locked. */
     boolean metTombstone() {
-        Mark seen = edits.get(0).stamp().seen();
-        List<Row> written = nets.values().stream()
-                .filter(net -> foldable && !net.left)
-                .map(net -> net.key)
-                .toList();
+        return metTombstone(
+                table,
+                nets.values().stream()
+                        .filter(net -> foldable && !net.left)
+                        .map(net -> net.key)
+                        .toList(),
+                edits.get(0).stamp().seen());
+    }
+
+    static boolean metTombstone(TargetTable table, List<Row> written, Mark seen) {
         return !written.isEmpty()
                 && (table.truncated().filter(time -> !seen.covers(time)).isPresent()
                         || table.tombstones(written).stream().anyMatch(time -> time != null && !seen.covers(time)));

@@ -54,6 +54,13 @@ final class RowWriter {
             } else if (table.traits().referencedBeyondKey()
                     || !rule.sums(table.shape(), table.traits().ancestors()).isEmpty()) {
                 plan(table, edits).write(target);
+            } else if (edits.stream().allMatch(edit -> edit.before() == null)) {
+                List<Row> rows = edits.stream().map(Edit::row).toList();
+                table.insert(rows);
+                unchecked.put(
+                        table,
+                        () -> Fold.metTombstone(
+                                table, rows.stream().map(table.shape()::keyOf).toList(), seen));
             } else {
                 Fold fold = new Fold(table, edits);
                 List<Edit> contested = fold.write();

@@ -44,6 +44,11 @@ final class CopyText {
     }
 
     private void value(byte[] value) throws SQLException {
+        if (value.length <= buffer.length - size && isPlain(value)) {
+            System.arraycopy(value, 0, buffer, size, value.length);
+            size += value.length;
+            return;
+        }
         for (byte next : value) {
             switch (next) {
                 case '\\' -> escape('\\');
@@ -53,6 +58,15 @@ final class CopyText {
                 default -> put(next);
             }
         }
+    }
+
+    private static boolean isPlain(byte[] value) {
+        for (byte next : value) {
+            if (next == '\\' || (next & 0xff) <= '\r') {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void escape(char letter) throws SQLException {

@@ -49,6 +49,7 @@ final class Rows {
     private final Table shape;
     private final Statements sql;
     private final List<Integer> allColumns;
+    private final Sweep sweep = new Sweep();
 
     Rows(ApplySession session, LocalWrites local, Layout layout, Table shape) {
         this.session = session;
@@ -104,14 +105,20 @@ final class Rows {
     }
 
     BitSet delete(List<Row> keys, @Nullable Mark seen) {
+        if (shape.keyless()) {
+            return sweep.delete(
+                    keys,
+                    (rows, condition) -> query(
+                            plansFor(rows),
+                            parameter -> sql.deleteCopies(condition, narrowing(rows), parameter),
+                            values(rows)));
+        }
         return missed(
                 keys.size(),
-                shape.keyless()
-                        ? query(plansFor(keys), parameter -> sql.deleteCopies(narrowing(keys), parameter), values(keys))
-                        : query(
-                                ApplySession.Plans.BY_KEY,
-                                parameter -> sql.delete(guard(seen), parameter),
-                                guarded(values(keys), seen)));
+                query(
+                        ApplySession.Plans.BY_KEY,
+                        parameter -> sql.delete(guard(seen), parameter),
+                        guarded(values(keys), seen)));
     }
 
     List<Held> read(List<Row> keys, boolean lock) {
@@ -193,7 +200,7 @@ final class Rows {
                 : TextArray.columns(Collections.nCopies(rows.size(), Row.of("")), 1);
     }
 
-    private static BitSet missed(int count, List<List<String>> result) {
+    static BitSet missed(int count, List<List<String>> result) {
         BitSet missed = new BitSet();
         List<String> done = result.get(0);
         if (Integer.parseInt(done.get(0)) != count) {

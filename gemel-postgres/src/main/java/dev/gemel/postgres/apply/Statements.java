@@ -46,6 +46,17 @@ final class Statements {
                 + IntStream.range(0, count).mapToObj(i -> "c" + i + ", ").collect(joining()) + "n)";
     }
 
+    /** Like {@link #values}, for a statement that reads them once: the server keeps no copy of them. */
+    private static String passingValues(int count, IntFunction<String> parameter) {
+        return "(SELECT "
+                + IntStream.range(0, count)
+                        .mapToObj(i -> "unnest(a" + i + ") AS c" + i + ", ")
+                        .collect(joining()) + "generate_subscripts(a0, 1) AS n FROM (SELECT "
+                + IntStream.range(0, count)
+                        .mapToObj(i -> parameter.apply(i) + " AS a" + i)
+                        .collect(joining(", ")) + ") a) u";
+    }
+
     static String array(List<String> texts) {
         return "(ARRAY[" + String.join(", ", texts) + "]::text[] COLLATE \"default\")";
     }
@@ -95,7 +106,7 @@ final class Statements {
                 sets.add(column.quoted() + " = " + column.cast("u.c" + i));
             }
         }
-        String from = values(present.size(), parameter);
+        String from = passingValues(present.size(), parameter);
         String where = " WHERE " + String.join(" AND ", conditions) + guard.apply(parameter.apply(present.size()));
         return done(
                 sets.isEmpty()
@@ -109,23 +120,27 @@ final class Statements {
                 + keyMatches() + guard.apply(parameter.apply(key.size())) + " RETURNING u.n");
     }
 
-    /** Deletes one row of a keyless table for each given row, in one pass over the table. */
-    String deleteCopies(OptionalInt narrowing, IntFunction<String> parameter) {
-        return "WITH " + matchingCopies(narrowing, parameter) + """
+    /**
+     * Deletes one row of a keyless table for each given row, in one pass over the rows that meet a condition. Gives what
+     * {@link #done} does, and then the first and the last page that lost a row.
+     */
+    String deleteCopies(String condition, OptionalInt narrowing, IntFunction<String> parameter) {
+        return "WITH " + matchingCopies(condition, narrowing, parameter) + """
                 , paired AS MATERIALIZED (
                     SELECT m.tid, w.n FROM (SELECT *, row_number() OVER (PARTITION BY whole) AS copy FROM matching) m
                     JOIN (SELECT whole, n, row_number() OVER (PARTITION BY whole ORDER BY n) AS copy FROM wanted) w USING (whole, copy)),
                 gone AS (DELETE FROM\s""" + layout.only() + """
                  t WHERE t.ctid = ANY (ARRAY(SELECT tid FROM paired)) RETURNING t.ctid AS tid)
-                SELECT ARRAY[count(*)::text, string_agg(n::text, ',')] FROM gone JOIN paired USING (tid)""";
+                SELECT ARRAY[count(*)::text, string_agg(n::text, ','), (min(tid)::text::point)[0]::bigint::text,
+                    (max(tid)::text::point)[0]::bigint::text] FROM gone JOIN paired USING (tid)""";
     }
 
     /** Rows are compared as text, since not every type has an equality; one typed column spares most rows that. */
-    private String matchingCopies(OptionalInt narrowing, IntFunction<String> parameter) {
+    private String matchingCopies(String condition, OptionalInt narrowing, IntFunction<String> parameter) {
         String narrowed = narrowing.stream()
                 .mapToObj(i -> {
                     Layout.Column column = columns.get(i);
-                    return " WHERE t." + column.quoted() + " " + Objects.requireNonNullElse(column.operator(), "=")
+                    return " AND t." + column.quoted() + " " + Objects.requireNonNullElse(column.operator(), "=")
                             + " ANY (SELECT " + column.cast("c" + i) + " FROM wanted)";
                 })
                 .collect(joining());
@@ -135,7 +150,7 @@ final class Statements {
                         .toList()) + " AS whole FROM "
                 + values(Math.max(1, columns.size()), parameter)
                 + "), matching AS MATERIALIZED (SELECT * FROM (SELECT t.ctid AS tid, " + texts()
-                + " AS whole FROM " + layout.only() + " t" + narrowed
+                + " AS whole FROM " + layout.only() + " t WHERE " + condition + narrowed
                 + " OFFSET 0) r WHERE whole IN (SELECT whole FROM wanted))";
     }
 
@@ -148,7 +163,7 @@ final class Statements {
     String read(boolean lock, OptionalInt narrowing, IntFunction<String> parameter) {
         String locking = lock ? " FOR NO KEY UPDATE OF t" : "";
         if (key.isEmpty()) {
-            return held(matchingCopies(narrowing, parameter) + ", copies AS ("
+            return held(matchingCopies(Sweep.EVERYWHERE, narrowing, parameter) + ", copies AS ("
                     + found("0", layout.only() + " t WHERE t.ctid = ANY (ARRAY(SELECT tid FROM matching))" + locking)
                     + "), found AS (SELECT w.n, c.x, c.tid" + valueNames("c.")
                     + " FROM copies c JOIN matching m USING (tid) JOIN wanted w USING (whole))");
