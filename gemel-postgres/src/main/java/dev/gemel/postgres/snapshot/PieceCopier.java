@@ -20,6 +20,16 @@ import java.util.stream.IntStream;
 final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     private static final String STAGE = "pg_temp.gemel_stage";
 
+    /** Frozen rows spare the index build from writing every page a second time. */
+    private static final int WORTH_FREEZING_PAGES = 128;
+
+    /** Whether a table is so new that emptying it loses nothing, fires nothing, and is heard of by no one. */
+    private static final String BARE = """
+        SELECT relkind = 'r' AND NOT relhasindex AND NOT relhastriggers AND pg_relation_size(oid) = 0
+            AND pg_has_role(relowner, 'USAGE') AND has_table_privilege(oid, 'TRUNCATE')
+            AND NOT EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = c.oid)
+        FROM pg_class c WHERE oid = ?::regclass""";
+
     private final ExportedSnapshot snapshot;
     private final boolean held;
     private final Session source;
@@ -73,10 +83,17 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
 
     private void copy(SourceTable table, String condition) {
         Optional<String> reader = readerOf(table);
-        String format = table.portable() && reader.isEmpty() ? " (FORMAT binary)" : "";
+        String format = table.portable() && reader.isEmpty() ? "FORMAT binary" : "FORMAT text";
+        boolean frozen =
+                condition.isEmpty() && table.pages() >= WORTH_FREEZING_PAGES && target.is(BARE, Sql.name(table.name()));
+        if (frozen) {
+            // The server freezes only into a table that this transaction has made or emptied.
+            target.execute("TRUNCATE ONLY " + Sql.name(table.name()));
+        }
         stream(
-                "COPY " + reader.map(table::selectionAs).orElse(table.selection(condition)) + " TO STDOUT" + format,
-                "COPY " + table.withColumns() + " FROM STDIN" + format);
+                "COPY " + reader.map(table::selectionAs).orElse(table.selection(condition)) + " TO STDOUT (" + format
+                        + ")",
+                "COPY " + table.withColumns() + " FROM STDIN (" + format + (frozen ? ", FREEZE)" : ")"));
     }
 
     /** COPY cannot run inside a function, so the text goes to a table with no code, and the role takes it from there. */

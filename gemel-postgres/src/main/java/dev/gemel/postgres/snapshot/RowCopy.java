@@ -14,7 +14,10 @@ import java.util.function.Supplier;
 
 /** Cuts the tables into pieces, has them copied side by side, and counts the rows. */
 final class RowCopy {
-    private static final long LEAST_PIECE_PAGES = 4_096;
+    /** A piece cannot be loaded frozen, so it takes a far larger table than the server's own parallel scans do. */
+    private static final String LEAST_PIECE_PAGES =
+            "SELECT greatest(1, 32 * setting::bigint) FROM pg_settings WHERE name = 'min_parallel_table_scan_size'";
+
     private static final long MOST_PIECE_PAGES = 131_072;
 
     private final ExportedSnapshot source;
@@ -47,6 +50,7 @@ final class RowCopy {
         rowsEstimated = tables.stream().mapToLong(SourceTable::rows).sum();
         count(0);
 
+        long leastPages = source.session().number(LEAST_PIECE_PAGES);
         List<Piece> pieces = new ArrayList<>();
         for (SourceTable table : tables) {
 
@@ -54,7 +58,8 @@ final class RowCopy {
                 long relid = onTarget.number("SELECT ?::regclass::oid::bigint", Sql.name(table.name()));
                 pieces.add(new Piece(table, "", new RunAs(onTarget).writerOf(relid)));
             } else {
-                ranges(table.pages()).forEach(condition -> pieces.add(new Piece(table, condition, Optional.empty())));
+                ranges(table.pages(), leastPages)
+                        .forEach(condition -> pieces.add(new Piece(table, condition, Optional.empty())));
             }
         }
         Map<Long, Integer> left = new ConcurrentHashMap<>();
@@ -79,8 +84,8 @@ final class RowCopy {
     }
 
     /** The last range is open, since the table may have grown between the snapshot's rows and its measuring. */
-    static List<String> ranges(long pages) {
-        long count = Math.max(Math.min(Workers.COUNT, pages / LEAST_PIECE_PAGES), pages / MOST_PIECE_PAGES);
+    private static List<String> ranges(long pages, long leastPages) {
+        long count = Math.max(Math.min(Workers.COUNT, pages / leastPages), pages / MOST_PIECE_PAGES);
         if (count < 2) {
             return List.of("");
         }

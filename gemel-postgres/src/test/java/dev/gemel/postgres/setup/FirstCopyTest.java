@@ -192,7 +192,9 @@ class FirstCopyTest {
     void underWriteLoadEveryRowIsInTheCopyOrInTheSlotAndNoWriterFails() throws Exception {
         try (Rig rig = new Rig(18, 18)) {
             rig.a.execute(SMALL + "CREATE TABLE u (v int); CREATE TABLE big (id int, pad char(900));"
-                    + "INSERT INTO big SELECT i, '' FROM generate_series(1, 70000) i");
+                    + "INSERT INTO big SELECT i, '' FROM generate_series(1, 7000) i");
+            // So that the large table is copied in pieces.
+            rig.a.execute("ALTER DATABASE " + rig.a.name() + " SET min_parallel_table_scan_size = 10");
             AtomicBoolean stop = new AtomicBoolean();
             List<Future<?>> writers = new ArrayList<>();
             ExecutorService pool = Executors.newCachedThreadPool();
@@ -228,7 +230,7 @@ class FirstCopyTest {
                     .isEqualTo(rig.a.value("SELECT count(*) FROM t"));
             assertThat(rig.b.value("SELECT count(*) FROM u")).isEqualTo(rig.b.value("SELECT count(*) FROM t"));
             assertThat(rig.b.value("SELECT count(*) || ' ' || count(DISTINCT id) FROM big"))
-                    .isEqualTo("70000 70000");
+                    .isEqualTo("7000 7000");
         }
     }
 
