@@ -47,6 +47,8 @@ final class LogFile implements AutoCloseable {
     private static final int HEADER_FORMAT_OFFSET = 60;
     private static final int HEADER_APPLICATION_OFFSET = 68;
     private static final long KEPT_WAL_BYTES = 4 << 20;
+    private static final long BUSY_WAL_BYTES = 48 << 20;
+    private static final int FEW_COMMITS = 20;
 
     /** A checkpoint waits for the disk, so {@link #sync} makes most, and a commit only after 64 MB. */
     private static final int CHECKPOINT_PAGES = 16_384;
@@ -57,6 +59,7 @@ final class LogFile implements AutoCloseable {
     private final Map<String, PreparedStatement> statements = new HashMap<>();
     private List<Object> identity = List.of();
     private boolean folderSynced;
+    private long commitsAtCheckpoint;
 
     private LogFile(Path path) throws SQLException {
         this.path = path;
@@ -255,8 +258,14 @@ final class LogFile implements AutoCloseable {
         checkStillThere();
     }
 
-    /** Moves commits into the main file, and shrinks a write-ahead file that a large transaction has blown up. */
+    /** Moves commits into the main file, and shrinks the write-ahead file. That holds up the writer, so a busy one is spared longer. */
     void checkpoint() throws SQLException {
+        long commits = neighbours.commits();
+        boolean busy = commits - commitsAtCheckpoint > FEW_COMMITS;
+        commitsAtCheckpoint = commits;
+        if (busy && wal().toFile().length() < BUSY_WAL_BYTES) {
+            return;
+        }
         executeIfFree("PRAGMA wal_checkpoint(PASSIVE)");
         if (wal().toFile().length() > KEPT_WAL_BYTES && neighbours.takeTurn(Duration.ZERO)) {
             try {
