@@ -1,5 +1,6 @@
 package dev.gemel.cli;
 
+import dev.gemel.monitor.Monitor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ final class Rehearsal {
                 List.of(List.of("--help"), List.of("check"), List.of("status"), List.of("status", "--json"))) {
             Main.run(command, Map.of("PGHOST", folder.toString()), folder, System.out, System.err);
         }
+        Monitor.rehearse();
         try (ZipFile jar = new ZipFile(System.getProperty("java.class.path"))) {
             jar.stream()
                     .map(ZipEntry::getName)

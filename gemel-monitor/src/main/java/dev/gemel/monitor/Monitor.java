@@ -7,6 +7,7 @@ import io.javalin.Javalin;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
@@ -35,6 +36,15 @@ public final class Monitor implements AutoCloseable {
         monitor.thread.setDaemon(true);
         monitor.thread.start();
         return monitor;
+    }
+
+    /** Serves on a free loopback port and stops at once, which loads the server's classes. */
+    public static void rehearse() {
+        new Monitor(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), () -> {
+                    throw new IllegalStateException("a rehearsal has no status");
+                })
+                .listen()
+                .stop();
     }
 
     private void serve() {
