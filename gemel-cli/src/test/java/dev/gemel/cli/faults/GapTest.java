@@ -1,5 +1,6 @@
 package dev.gemel.cli.faults;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -123,10 +124,10 @@ class GapTest {
     }
 
     private static void damage(Path store) throws IOException {
-        try (Stream<Path> files = Files.list(store)) {
+        try (Stream<Path> files = Files.walk(store).filter(Files::isRegularFile)) {
             for (Path file : files.toList()) {
-                java.nio.charset.Charset bytes = java.nio.charset.StandardCharsets.ISO_8859_1;
-                Files.writeString(file, Files.readString(file, bytes).replace("only in", "only on"), bytes);
+
+                Files.writeString(file, Files.readString(file, ISO_8859_1).replace("only in", "only on"), ISO_8859_1);
             }
         }
     }
