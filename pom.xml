@@ -20,11 +20,13 @@
     <module>gemel-client</module>
     <module>gemel-monitor</module>
     <module>gemel-cli</module>
+    <module>gemel-bench</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <test.forks>1</test.forks>
     <postgres.os>linux</postgres.os>
     <postgres.arch>amd64</postgres.arch>
     <postgres.libc/>
@@ -199,6 +201,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <!-- The tests wait on their servers for half of their time. -->
+            <forkCount>${test.forks}</forkCount>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
             <!-- In the C locale, Java garbles the arguments that tests give to programs. -->
             <environmentVariables>

@@ -10,6 +10,10 @@
   </parent>
   <artifactId>gemel-cli</artifactId>
 
+  <properties>
+    <test.forks>3</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.gemel</groupId>

@@ -10,6 +10,10 @@
   </parent>
   <artifactId>gemel-postgres</artifactId>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.gemel</groupId>

@@ -1,0 +1,125 @@
+package dev.gemel.bench;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The measurements that drain no backlog. */
+final class Trials {
+    private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
+    private static final Duration IDLE = Duration.ofSeconds(10);
+    private static final int STATEMENTS = 100;
+
+    private Trials() {}
+
+    /** From the making of the slot to the last index. Gemel's time also includes the schema, which native is given. */
+    static Samples firstCopy(int runs) {
+        Samples samples = new Samples();
+        try (Lab lab = new Lab();
+                Gemel gemel = new Gemel(lab, true)) {
+            Native builtIn = new Native(lab, false);
+            lab.source.pgbench("-i -q -s 20");
+            builtIn.target().pgbench("-i -q -I dtp");
+            Native.publish(lab.source);
+            lab.save();
+            for (int run = 0; run < runs; run++) {
+                for (Contender contender : List.of(gemel, builtIn)) {
+                    lab.restore(contender.needsCommitTimes());
+                    long started = System.nanoTime();
+                    if (contender instanceof Gemel) {
+                        gemel.start();
+                        long launched = started;
+                        started = lab.source.await("SELECT count(*) > 0 FROM pg_replication_slots");
+                        samples.add("start seconds", Lab.seconds(launched, started));
+                        gemel.target().await("SELECT to_regclass('gemel.node') IS NOT NULL");
+                        gemel.target().await("SELECT state = 'ready' FROM gemel.node");
+                    } else {
+                        builtIn.copy();
+                    }
+                    samples.add(contender, "seconds", Lab.seconds(started, System.nanoTime()));
+                    contender.stop();
+                    contender.check(lab.source);
+                }
+            }
+        }
+        return samples;
+    }
+
+    /** The application's rate with replication stopped. Commits do not wait for the disk, which would hide any cost. */
+    static Samples applicationRate(int runs) {
+        Samples samples = new Samples();
+        try (Lab lab = new Lab();
+                Gemel gemel = new Gemel(lab, true)) {
+            Db plain = lab.create(lab.sourceServer, "plain");
+            List.of(lab.source, plain).forEach(db -> db.pgbench("-i -q -s 4"));
+            gemel.link();
+            Native.publish(plain);
+            lab.sourceServer.configure("synchronous_commit=off");
+            lab.sourceServer.restart();
+            Lab.run("sync");
+            for (int run = 0; run < runs; run++) {
+                Map.of("Gemel rate", lab.source, "native rate", plain).forEach((name, db) -> {
+                    samples.add(
+                            name,
+                            Double.parseDouble(RATE.matcher(db.pgbench("-n -M prepared -c 2 -j 2 -T 2"))
+                                    .results()
+                                    .findFirst()
+                                    .orElseThrow()
+                                    .group(1)));
+                });
+            }
+        }
+        return samples;
+    }
+
+    /** What running twins cost at rest, and how a DDL statement and a backlog fare once there are 5,000 tables. */
+    static Samples crowd(int runs) {
+        Samples samples = new Samples();
+        try (Lab lab = new Lab();
+                Gemel gemel = new Gemel(lab, true)) {
+            lab.source.sql(
+                    "CREATE TABLE item (id int PRIMARY KEY); CREATE TABLE altered (id int PRIMARY KEY, n int); CREATE SCHEMA crowd");
+            gemel.link();
+            gemel.start();
+            work(lab, gemel, "warm-up", 1, samples);
+            work(lab, gemel, "few", runs, samples);
+            for (int run = 0; run < runs; run++) {
+                long started = System.nanoTime();
+                gemel.command("status");
+                samples.add("status seconds", Lab.seconds(started, System.nanoTime()));
+            }
+            for (int run = 0; run < runs; run++) {
+                double before = gemel.cpuSeconds();
+                lab.source.sql("SELECT pg_sleep(" + IDLE.toSeconds() + ")");
+                samples.add("idle percent", (gemel.cpuSeconds() - before) * 100 / IDLE.toSeconds());
+            }
+            lab.source.sql("""
+                    DO $$ BEGIN FOR i IN 1..5000 LOOP
+                        EXECUTE format('CREATE TABLE crowd.t%s (id int PRIMARY KEY, n int)', i);
+                        IF i % 100 = 0 THEN COMMIT; END IF;
+                    END LOOP; END $$""");
+            work(lab, gemel, "many", runs, samples);
+            gemel.check(lab.source);
+        }
+        return samples;
+    }
+
+    private static void work(Lab lab, Gemel gemel, String tables, int runs, Samples samples) {
+        for (int run = 0; run < runs; run++) {
+            gemel.command("wait", "--timeout", "600s");
+            long started = System.nanoTime();
+            for (int i = 0; i < STATEMENTS; i++) {
+                lab.source.sql("ALTER TABLE altered ALTER n SET DEFAULT " + i);
+            }
+            samples.add(tables + " DDL ms", Lab.seconds(started, System.nanoTime()) * 1000 / STATEMENTS);
+            gemel.command("wait", "--timeout", "600s");
+            String last = lab.source.sql("SELECT coalesce(max(id), 0) + 200000 FROM item");
+            lab.source.sql("INSERT INTO item SELECT generate_series(" + last + " - 199999, " + last + ")");
+            started = System.nanoTime();
+            samples.add(
+                    tables + " apply seconds",
+                    Lab.seconds(started, gemel.target().await("SELECT true FROM item WHERE id = " + last)));
+        }
+    }
+}
