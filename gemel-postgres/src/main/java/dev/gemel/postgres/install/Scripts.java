@@ -20,6 +20,8 @@ public final class Scripts {
             "sequences.sql",
             "run_as.sql",
             "events.sql",
+            "roles.sql",
+            "users_event_triggers.sql",
             "statement.sql",
             "guard.sql",
             "definition.sql",

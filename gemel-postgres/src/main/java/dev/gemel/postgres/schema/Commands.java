@@ -15,7 +15,7 @@ final class Commands {
 
     private Commands() {}
 
-    /** Whether the end trigger counts the statement: all that fire it, but REINDEX and tables made from queries. */
+    /** Whether the end trigger counts the statement: all that fire it, but REINDEX and tables sent from the catalog. */
     static boolean isCounted(String statement, boolean conformingStrings) {
         // Most of a long script is often INSERTs, which need not be read past their first word.
         Token first = new Lexer(statement, conformingStrings).next();
@@ -26,7 +26,7 @@ final class Commands {
                 yield !sql.hasAny(sql.find(0, "on") + 1, SHARED);
             }
             case "grant", "revoke" -> isCountedGrant(new SqlText(statement, conformingStrings));
-            case "refresh", "import" -> true;
+            case "refresh" -> true;
             default -> false;
         };
     }

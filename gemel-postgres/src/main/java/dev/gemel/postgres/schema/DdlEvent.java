@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayBeMissing whether it drops something that may never have reached other nodes
  * @param checks the check constraints of a partition that it detached concurrently
  * @param helpers temporary functions that it may call
+ * @param survivors after DROP OWNED, the objects that are left, and their owners
  * @param described what subscribers of articles go by, which is passed on as it is
  */
 record DdlEvent(
@@ -47,6 +48,8 @@ record DdlEvent(
         @Nullable Bound bound,
         List<Check> checks,
         List<Helper> helpers,
+        @Nullable Powers powers,
+        Map<String, String> survivors,
         @Nullable JsonNode described) {
 
     /**
@@ -105,6 +108,9 @@ record DdlEvent(
 
     /** The FOR VALUES clause, with its expressions evaluated, of a partition that it may have made or attached. */
     record Bound(String partition, String clause) {}
+
+    /** What the role may do on the source: all, make schemas, or act as other roles. */
+    record Powers(boolean superuser, boolean creates, List<String> memberOf) {}
 
     record Check(String table, String name, String definition) {}
 

@@ -29,6 +29,8 @@ record Recipe(
         List<String> objects,
         List<TableName> rewritten,
         @Nullable Work work) {
+    /** The tag for any change to a user's event trigger, which is its one object. */
+    static final String EVENT_TRIGGER = "CREATE EVENT TRIGGER";
 
     /**
      * What to run.
@@ -51,11 +53,16 @@ record Recipe(
             List<TableName> stamped,
             DdlEvent.@Nullable Index build,
             @Nullable String drop,
-            List<DdlEvent.Check> checks) {
+            List<DdlEvent.Check> checks,
+            DdlEvent.@Nullable Powers powers,
+            @Nullable Estate estate) {
         boolean standalone() {
             return build != null || drop != null;
         }
     }
+
+    /** The roles whose objects DROP OWNED drops, and the owner of each object that it left on the source. */
+    record Estate(List<String> roles, Map<String, String> survivors) {}
 
     static Recipe of(Change.SchemaChange change) {
         return Json.read(change.recipe(), Recipe.class);

@@ -75,7 +75,9 @@ final class RecipeWriter {
                 List.of(),
                 null,
                 null,
-                List.of());
+                List.of(),
+                event.powers(),
+                null);
         return new Recipe(
                 shown,
                 event.tag(),
@@ -83,7 +85,7 @@ final class RecipeWriter {
                 event.relayed(),
                 null,
                 digest(shown),
-                null,
+                event.tag().equals(Recipe.EVENT_TRIGGER) ? event.objects().get(0) : null,
                 event.objects(),
                 rewritten(event),
                 work);
@@ -113,7 +115,9 @@ final class RecipeWriter {
                 stamps ? event.tables().stream().map(TableChange::earliestName).toList() : List.of(),
                 concurrent ? event.index() : null,
                 concurrent && sql.has(0, "drop") ? event.objects().get(0).substring("index ".length()) : null,
-                event.checks());
+                event.checks(),
+                event.powers(),
+                estate(event, sql, role));
         return new Recipe(
                 shown,
                 event.tag(),
@@ -125,6 +129,17 @@ final class RecipeWriter {
                 event.objects(),
                 rewritten(event),
                 work);
+    }
+
+    private static Recipe.@Nullable Estate estate(DdlEvent event, SqlText sql, String role) {
+        if (!event.tag().equals("DROP OWNED")) {
+            return null;
+        }
+        List<String> roles = new ArrayList<>(RoleNames.in(sql, event.tag()));
+        if (sql.contains("current_user") || sql.contains("current_role")) {
+            roles.add(role);
+        }
+        return new Recipe.Estate(roles, event.survivors());
     }
 
     private static List<String> statements(DdlEvent event, SqlText sql) {
@@ -151,7 +166,7 @@ final class RecipeWriter {
         List<String> statements = new ArrayList<>();
         event.helpers().forEach(helper -> statements.add(helper.definition()));
         statements.addAll(StoredDefaults.apply(sql, event.stored()));
-        event.helpers().forEach(helper -> statements.add("DROP FUNCTION IF EXISTS " + helper.signature()));
+        event.helpers().forEach(helper -> statements.add("DROP FUNCTION IF EXISTS " + helper.signature() + " CASCADE"));
         return statements;
     }
 

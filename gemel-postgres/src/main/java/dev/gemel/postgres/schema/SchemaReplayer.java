@@ -1,5 +1,7 @@
 package dev.gemel.postgres.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gemel.core.change.Change;
 import dev.gemel.core.change.CommitTime;
 import dev.gemel.core.change.Mark;
@@ -10,6 +12,7 @@ import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.RunAs;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +31,9 @@ public final class SchemaReplayer {
             "timezone_abbreviations",
             "default_text_search_config",
             "default_tablespace");
+
+    /** A user may drop a role next, which its function in {@link RunAs} would prevent until the agent is idle. */
+    private static final Set<String> BEFORE_DROP_ROLE = Set.of("DROP OWNED", "DROP SCHEMA", "DROP TABLE");
 
     private final Connector connector;
     private final Session session;
@@ -127,24 +133,75 @@ public final class SchemaReplayer {
 
     private Outcome run(Recipe recipe, Recipe.Work work) {
         MissingRoles.create(session, work.roles(), recipe.shown());
-        DdlEvent.Index index = work.build();
-        if (work.drop() != null) {
-            indexes.drop(work.drop(), work.role());
-        } else if (index == null) {
-            execute(work);
-        } else if (indexes.isBuilt(index, work.role())) {
-            return Outcome.ALREADY_DONE;
-        } else if (index.plain() || session.is("SELECT gemel.is_trusted(?::name)", work.role())) {
-            indexes.build(index, work.role());
-        } else {
-            session.inTransaction(() -> execute(work));
+        if (work.standalone()) {
+            return runAlone(work);
+        }
+        List<String> statements = new ArrayList<>(reassignments(work.estate(), recipe.shown()));
+        statements.addAll(work.statements());
+        execute(work, statements);
+        if (recipe.tag().equals(Recipe.EVENT_TRIGGER)) {
+            String name = recipe.objects().get(0).substring("event trigger ".length());
+            session.update("SELECT gemel.know_event_triggers(?::name)", name);
+            session.update(
+                    "SELECT gemel.send_event_trigger(?::name, ?::name) WHERE gemel.is_relaying()", name, work.role());
+        } else if (BEFORE_DROP_ROLE.contains(recipe.tag())) {
+            runAs.release();
         }
         return Outcome.APPLIED;
     }
 
-    private void execute(Recipe.Work work) {
+    private Outcome runAlone(Recipe.Work work) {
+        DdlEvent.Index index = work.build();
+        try {
+            if (index == null) {
+                indexes.drop(requireNonNull(work.drop()), work.role());
+                return Outcome.APPLIED;
+            } else if (indexes.isBuilt(index, work.role())) {
+                return Outcome.ALREADY_DONE;
+            } else if (index.plain() || session.is("SELECT gemel.is_trusted(?::name)", work.role())) {
+                indexes.build(index, work.role());
+                return Outcome.APPLIED;
+            }
+        } catch (PostgresException e) {
+            // Only a transaction can lend the role what it lacks.
+            if (!e.sqlState().equals("42501")) {
+                throw e;
+            }
+        }
+        session.inTransaction(() ->
+                execute(work, index == null ? List.of("DROP INDEX IF EXISTS " + work.drop()) : work.statements()));
+        return Outcome.APPLIED;
+    }
+
+    /** PostgreSQL does not report the REASSIGN OWNED that usually saves a role's objects from DROP OWNED. */
+    private List<String> reassignments(Recipe.@Nullable Estate estate, String shown) {
+        if (estate == null) {
+            return List.of();
+        }
+        List<String> statements = new ArrayList<>();
+        for (String role : estate.roles()) {
+            session.first(
+                            "SELECT heir FROM gemel.heir_of(?::name, ?::jsonb) heir WHERE heir IS NOT NULL",
+                            row -> row.getString(1),
+                            role,
+                            Json.write(estate.survivors()))
+                    .ifPresent(heir -> {
+                        MissingRoles.create(session, List.of(heir), shown);
+                        statements.add("REASSIGN OWNED BY " + Sql.name(role) + " TO " + Sql.name(heir));
+                    });
+        }
+        return statements;
+    }
+
+    private void execute(Recipe.Work work, List<String> statements) {
         Map<String, String> settings = acceptable(work.settings());
-        work.statements().forEach(statement -> runAs.execute(work.role(), statement, settings));
+        Loans.during(session, work.role(), work.powers(), () -> {
+            statements.forEach(statement -> runAs.execute(work.role(), statement, settings));
+            addChecks(work);
+        });
+    }
+
+    private void addChecks(Recipe.Work work) {
         for (DdlEvent.Check check : work.checks()) {
             if (!session.is(
                     "SELECT true FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?",

@@ -109,6 +109,7 @@ final class PostgresReceiver implements Receiver {
             }
             arming.armAll();
             copy.finish();
+            session.execute("SELECT gemel.know_event_triggers()");
         }
     }
 

@@ -100,6 +100,7 @@ final class SchemaRestore {
             if (!target.is("SELECT pg_has_role(?, 'USAGE')", role)) {
                 target.execute("GRANT " + Sql.name(role) + " TO CURRENT_USER");
             }
+            target.update("INSERT INTO gemel.created_role (name, statement) VALUES (?, 'the first copy')", role);
             LOG.warn(
                     "Created the role {} on {}, with no login and no powers; give it what it has on {}",
                     role,

@@ -43,6 +43,9 @@ BEGIN
     IF NOT quiet AND stack = '' AND NOT starts_with(tag, 'DROP ') THEN
         PERFORM gemel.adopt_recent(caller ->> 'role');
     END IF;
+    IF NOT quiet AND tag <> 'DROP INDEX' THEN
+        PERFORM gemel.send_event_triggers();
+    END IF;
     IF tag = 'ALTER TABLE' AND intentions ? 'unlogged' THEN
         PERFORM gemel.hold(stack, jsonb_build_object('withdrawn', gemel.withdraw(intentions -> 'unlogged', caller)));
     END IF;
@@ -68,6 +71,8 @@ DECLARE
 BEGIN
     IF tag = 'CREATE INDEX' THEN
         found := jsonb_build_object('index', gemel.index_definition((objects[1]).id));
+    ELSIF tag = 'DROP OWNED' THEN
+        found := jsonb_build_object('survivors', (SELECT jsonb_object_agg(object, owner) FROM gemel.owners()));
     ELSIF tag = 'ALTER TABLE' THEN
         -- The value that a new column has in the older rows, unless its default is sure to give the same again.
         found := jsonb_build_object('stored', ARRAY(
@@ -145,6 +150,10 @@ BEGIN
     -- A table made from a query is described before arming changes it.
     IF crossing AND sending AND tag IN ('CREATE TABLE AS', 'SELECT INTO') THEN
         event := event || jsonb_build_object('definition', gemel.definition((objects[1]).id));
+    ELSIF crossing AND sending AND tag = 'IMPORT FOREIGN SCHEMA' THEN
+        event := event || jsonb_build_object('definition', ARRAY(
+            SELECT unnest(gemel.foreign_definition(ftrelid)) FROM pg_foreign_table
+            WHERE ftrelid = ANY (ARRAY(SELECT id FROM unnest(objects)))));
     END IF;
     tables := coalesce(pending -> 'tables', '[]') || gemel.rearm_all(tag, objects, stack, caller, pending);
     IF NOT (sending AND crossing) THEN
@@ -186,8 +195,9 @@ DECLARE
     quiet boolean;
     pending jsonb;
     nth int;
+    restored bigint[];
     -- These need no text, so they are not counted either.
-    from_catalog boolean := TG_TAG IN ('CREATE TABLE AS', 'SELECT INTO');
+    from_catalog boolean := TG_TAG IN ('CREATE TABLE AS', 'SELECT INTO', 'IMPORT FOREIGN SCHEMA');
     sent boolean := false;
     failure text;
 BEGIN
@@ -235,8 +245,10 @@ BEGIN
                 || jsonb_build_object(pg_event_trigger_table_rewrite_oid(), gemel.cannot_recompute(
                        pg_event_trigger_table_rewrite_oid(), pg_event_trigger_table_rewrite_reason(), stack))));
         WHEN 'sql_drop' THEN
-            PERFORM gemel.guard_drop() WHERE NOT quiet;
-            PERFORM gemel.hold(stack, gemel.drops());
+            restored := CASE WHEN NOT quiet AND stack <> '' THEN gemel.disarmed(TG_TAG) END;
+            PERFORM gemel.guard_drop() WHERE NOT quiet AND restored IS NULL;
+            PERFORM gemel.hold(stack, CASE WHEN restored IS NULL THEN gemel.drops()
+                                           ELSE jsonb_build_object('withdrawn', restored) END);
             PERFORM gemel.hold(stack, jsonb_build_object('described', gemel.described_drops())) FROM gemel.node WHERE described;
         ELSE
             sent := gemel.on_end(TG_TAG, stack, caller::jsonb, quiet, nth, pending);

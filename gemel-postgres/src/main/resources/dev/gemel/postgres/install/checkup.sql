@@ -33,7 +33,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Adopts every stray that is not in use, and returns how many. Call it from a session with no replication origin.
+-- Adopts every stray that is not in use, and returns how many; also sends changes to users' event triggers. Call it from
+-- a session with no replication origin.
 CREATE FUNCTION gemel.adopt_strays() RETURNS int LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, MDY' SET IntervalStyle = postgres SET TimeZone = 'UTC'
 SET extra_float_digits = 3 SET bytea_output = hex SET lc_monetary = 'C' SET standard_conforming_strings = on
@@ -65,6 +66,7 @@ BEGIN
             NULL;
         END;
     END LOOP;
+    PERFORM gemel.send_event_triggers();
     RETURN adopted;
 END $$;
 

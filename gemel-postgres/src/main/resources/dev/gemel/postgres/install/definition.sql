@@ -98,6 +98,23 @@ BEGIN
         WHERE c.relispartition);
 END $$;
 
+CREATE FUNCTION gemel.foreign_options(options text[]) RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT 'OPTIONS (' || string_agg(format('%I %L', option_name, option_value), ', ') || ')' FROM pg_options_to_table(options)
+$$;
+
+-- The statements that create an imported foreign table. Its server may have changed by the time of a replay.
+CREATE FUNCTION gemel.foreign_definition(relid regclass) RETURNS text[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format('CREATE FOREIGN TABLE %s (%s) SERVER %I %s', relid,
+        (SELECT string_agg(gemel.column_definition(relid, attnum), ', ' ORDER BY attnum) FROM pg_attribute
+         WHERE attrelid = relid AND attnum > 0), s.srvname, gemel.foreign_options(t.ftoptions)
+    ) || ARRAY(
+        SELECT format('ALTER FOREIGN TABLE %s ', relid)
+            || string_agg(format('ALTER %I %s', attname, gemel.foreign_options(attfdwoptions)), ', ' ORDER BY attnum)
+        FROM pg_attribute WHERE attrelid = relid AND attfdwoptions IS NOT NULL HAVING count(*) > 0)
+    FROM pg_foreign_table t JOIN pg_foreign_server s ON s.oid = t.ftserver WHERE t.ftrelid = relid
+$$;
+
 -- What a concurrent build elsewhere needs to know of an index. It is plain if it involves no code but PostgreSQL's.
 CREATE FUNCTION gemel.index_definition(index oid) RETURNS jsonb
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$

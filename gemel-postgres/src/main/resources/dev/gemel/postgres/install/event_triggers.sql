@@ -17,3 +17,4 @@ ALTER EVENT TRIGGER "0_gemel_end_caller" ENABLE ALWAYS;
 ALTER EVENT TRIGGER "0_gemel_end_capture" ENABLE ALWAYS;
 ALTER EVENT TRIGGER "0_gemel_drop" ENABLE ALWAYS;
 ALTER EVENT TRIGGER "0_gemel_rewrite" ENABLE ALWAYS;
+SELECT gemel.know_event_triggers();

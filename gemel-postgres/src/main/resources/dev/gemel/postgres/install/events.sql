@@ -39,7 +39,8 @@ CREATE FUNCTION gemel.send_ddl(event jsonb) RETURNS void LANGUAGE plpgsql SET se
 DECLARE
     relayed boolean := gemel.is_relaying();
     written text := event || jsonb_build_object(
-        'version', current_setting('server_version_num')::int / 10000, 'relayed', relayed);
+        'version', current_setting('server_version_num')::int / 10000, 'relayed', relayed,
+        'powers', gemel.powers_of(event ->> 'role'));
 BEGIN
     INSERT INTO gemel.event (kind, payload) VALUES ('ddl', written);
     IF NOT relayed AND NOT EXISTS (SELECT FROM gemel.node WHERE twin_rank IS NULL) THEN

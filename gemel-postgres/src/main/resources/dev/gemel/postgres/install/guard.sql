@@ -73,6 +73,19 @@ BEGIN
     END IF;
 END $$;
 
+-- The armed tables that a statement took Gemel's trigger from, or took out of its publication; NULL if it dropped
+-- anything else. Code that goes through all of a table's triggers or publications means no harm, so Gemel puts them back.
+CREATE FUNCTION gemel.disarmed(tag text) RETURNS bigint[] LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT array_agg(a.relid::oid::bigint)
+        FROM pg_event_trigger_dropped_objects() LEFT JOIN gemel.armed a
+             ON (a.schema, a.name) = (address_names[1]::name, address_names[2]::name)
+            AND (object_type = 'trigger' AND address_names[3] IN ('gemel_delete', 'gemel_truncate')
+                 OR object_type = 'publication relation' AND address_args[1] IN ('gemel', 'gemel_inserts'))
+        WHERE tag IN ('DROP TRIGGER', 'ALTER PUBLICATION') HAVING count(*) = count(a.relid));
+END $$;
+
 CREATE FUNCTION gemel.guard_drop() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM gemel.refuse(object_type || ' ' || object_identity)

@@ -137,4 +137,36 @@ class ReplayTest {
         assertThat(b.value("SELECT rolcanlogin OR rolcreatedb FROM pg_roles WHERE rolname = 'Only here'"))
                 .isEqualTo("f");
     }
+
+    @Test
+    void aRoleThatAnAdministratorMadeBorrowsNothing() {
+        a.run("GRANT CREATE ON DATABASE " + a.database.name() + " TO " + Twin.ROLE);
+        a.runAs(Twin.ROLE, "CREATE SCHEMA s");
+
+        assertThatThrownBy(() -> b.replayFrom(a)).hasMessageContaining("permission denied for database");
+    }
+
+    @Test
+    void dropOwnedNeverTakesWhatTheSourceKept() {
+        a.run("CREATE ROLE half_gone; ALTER TABLE t OWNER TO half_gone; REASSIGN OWNED BY half_gone TO postgres");
+        a.run("ALTER TABLE u OWNER TO half_gone");
+        b.replayFrom(a);
+        a.run("DROP OWNED BY half_gone");
+
+        assertThatThrownBy(() -> b.replayFrom(a)).hasMessageContaining("would drop relation public.t");
+    }
+
+    @Test
+    void anEventTriggerCrossesWithNoFurtherStatementAndDoesNotComeBack() {
+        a.run("""
+                CREATE FUNCTION f() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
+                CREATE EVENT TRIGGER watch ON sql_drop EXECUTE FUNCTION f()""", "SELECT gemel.adopt_strays()");
+
+        b.replayFrom(a);
+        b.run("SELECT gemel.adopt_strays()");
+
+        assertThat(b.value("SELECT evtevent FROM pg_event_trigger WHERE evtname = 'watch'"))
+                .isEqualTo("sql_drop");
+        assertThat(b.drain()).isEmpty();
+    }
 }
