@@ -117,8 +117,8 @@ class ActivationTest extends OneNode {
         one.refuses("GB017", "SELECT gemel.receive('p2')");
 
         one.run("SELECT gemel.alter_queue('p2', status => true)");
-        rollBack("p2", 4, "b");
-        one.run("SELECT gemel.alter_queue('p2', poison => 'ignore')");
+        rollBack("p2", 5, "b");
+        one.run("SELECT gemel.alter_queue('p2', status => true, poison => 'ignore')");
         rollBack("p2", 6, "b");
         assertThat(one.receive("p2")).containsExactly("b");
     }

@@ -31,6 +31,7 @@ class AccessListTest {
                 AND has_table_privilege('pal_outsider', oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER')
             UNION SELECT proname FROM pg_proc WHERE pronamespace = 'gemel'::regnamespace
                 AND has_function_privilege('pal_outsider', oid, 'EXECUTE') AND NOT starts_with(proname, 'console_')
+                AND 'gemel.caller'::regtype <> ALL (proargtypes)
             UNION SELECT typname FROM pg_type WHERE typnamespace = 'gemel'::regnamespace
                 AND has_type_privilege('pal_outsider', oid, 'USAGE')""";
 
@@ -111,7 +112,9 @@ class AccessListTest {
         for (Database node : List.of(shop, reports)) {
             assertThat(node.column(OPEN_TO_ALL))
                     .containsExactlyInAnyOrder(
-                            "publications", "articles", "subscriptions", "access_list", "may_access");
+                            "publications", "articles", "subscriptions", "access_list", "may_access",
+ "broker_may", "broker_poisoned", "broker_nodes", "broker_rights", "message_types", "contracts", "queues", "services", "routes", "priorities", "conversation_endpoints", "conversation_groups", "messages", "transmission_queue");
+            assertThat(valueAs(node, "pal_outsider", "SELECT name FROM gemel.broker_nodes WHERE NOT is_local")).isNull();
             for (String reader :
                     List.of("node", "feed", "agents", "problems", "deliveries", "subscribers", "skipped")) {
                 assertThat(valueAs(node, "pal_outsider", "SELECT count(*) FROM gemel.console_" + reader + "()"))

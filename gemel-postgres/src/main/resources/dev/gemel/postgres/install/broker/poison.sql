@@ -57,7 +57,7 @@ BEGIN
     WHERE q.poison <> 'ignore' AND (s.counted = 5 OR s.counted = 4 AND gemel.broker_has_aborted(s.deleter));
 END $$;
 
--- Starts the count again for a queue's messages, or one dialog's: a new version of a row has a new tuple id and no xmax.
+-- Starts the count again for a queue's messages, or one dialog's: a new version of a row has a new tuple id and no failed deleter.
 CREATE FUNCTION gemel.broker_forgive(own_queue int, dialog uuid) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE gemel.broker_message SET queue = own_queue WHERE ctid = ANY (ARRAY(

@@ -120,7 +120,7 @@ BEGIN
         FOR d IN
             SELECT e.handle, e.service, e.contract, e.far_service, e.far_node, e.set_aside, e.ended_at, head.*
             FROM gemel.broker_endpoint e, LATERAL (
-                SELECT m.ctid AS row_id, m.xmax <> '0' AS rolled_back, m.place, m.turn, m.seq FROM gemel.broker_message m
+                SELECT m.ctid AS row_id, m.xmax AS deleter, m.place, m.turn, m.seq FROM gemel.broker_message m
                 WHERE m.handle = e.handle ORDER BY m.turn, m.seq LIMIT 1) head
             WHERE e.group_id = held AND coalesce(e.handle = handle, true) ORDER BY e.priority DESC, head.place
         LOOP
@@ -128,7 +128,8 @@ BEGIN
                 -- They were sent while this side was ending.
                 DELETE FROM gemel.broker_message m WHERE m.handle = d.handle;
                 CONTINUE;
-            ELSIF d.set_aside OR d.rolled_back AND q.poison <> 'ignore' AND gemel.broker_count_rollback(d.row_id, d.place) = 5 THEN
+            ELSIF d.set_aside OR d.deleter <> '0' AND q.poison <> 'ignore' AND gemel.broker_has_aborted(d.deleter)
+                                 AND gemel.broker_count_rollback(d.row_id, d.place) = 5 THEN
                 IF NOT d.set_aside AND q.poison = 'disable' THEN
                     PERFORM gemel.broker_refuse_disabled(
                         queue, format(': a message of dialog %s was rolled back five times in a row', d.handle));

@@ -1,8 +1,9 @@
 -- The broker's catalog. Definitions are open to all, as PostgreSQL's own are; dialogs and messages only to their queue's users.
 
-CREATE VIEW gemel.broker_nodes AS
+CREATE VIEW gemel.broker_nodes WITH (security_barrier) AS
 SELECT b.name, b.name = n.name AS is_local, CASE WHEN b.name = n.name THEN s.instance END AS instance, b.is_up, b.has_tls
-FROM gemel.broker_node b, gemel.node n, gemel.broker s;
+FROM gemel.broker_node b, gemel.node n, gemel.broker s
+WHERE b.name = n.name OR gemel.broker_may(current_user, s.routers);
 
 CREATE VIEW gemel.message_types AS SELECT name, owner, validation, xml_schema FROM gemel.broker_type;
 
