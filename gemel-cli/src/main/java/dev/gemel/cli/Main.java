@@ -43,6 +43,7 @@ public final class Main {
                 new CommandLine(new ConflictsCommand(context)).addSubcommand(new RestoreCommand(context)),
                 new HistoryCommand(context),
                 new TraceCommand(context),
+                new WatchCommand(context),
                 new AlertsCommand(context),
                 new CommandLine(new JobsCommand(context)).addSubcommand(new RunJobCommand(context)),
                 new PauseCommand(context),

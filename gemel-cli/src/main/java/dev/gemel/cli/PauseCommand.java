@@ -1,17 +1,24 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.NotificationOrders;
 import dev.gemel.core.control.Orders;
 import dev.gemel.core.topology.Subscription;
 import picocli.CommandLine.Command;
 
 @Command(
         name = "pause",
-        header = "Stop applying a subscription's changes.",
+        header = "Stop applying a subscription's changes, or sending a notification's.",
         description = "They gather in the store. The pause lasts until `gemel resume`, also across restarts.",
         footer = {"%nExample:", "  gemel pause east-to-west"})
 final class PauseCommand extends SubscriptionCommand {
     PauseCommand(Context context) {
         super(context);
+    }
+
+    @Override
+    void act(NotificationOrders orders) {
+        orders.pause();
+        context.print(orders.name() + " is paused.");
     }
 
     @Override

@@ -2,8 +2,10 @@ package dev.gemel.cli;
 
 import dev.gemel.cli.output.ProgressDisplay;
 import dev.gemel.core.change.TableName;
+import dev.gemel.core.control.NotificationOrders;
 import dev.gemel.core.control.Orders;
 import dev.gemel.core.error.GemelException;
+import dev.gemel.core.setup.Enrolment;
 import dev.gemel.core.setup.PublicationSetup;
 import dev.gemel.core.setup.TwinSetup;
 import dev.gemel.core.topology.Subscription;
@@ -36,6 +38,14 @@ final class ReinitCommand extends SubscriptionCommand {
 
     ReinitCommand(Context context) {
         super(context);
+    }
+
+    @Override
+    void act(NotificationOrders orders) {
+        confirm(List.of(
+                "If the log of " + orders.node() + " is lost, it starts anew, and what was not sent never is."));
+        new Enrolment(context.topology(), context.store()).renewLog(orders.node());
+        context.print(orders.node() + " has a new log. `gemel skip` lets each of its notifications go on from there.");
     }
 
     @Override

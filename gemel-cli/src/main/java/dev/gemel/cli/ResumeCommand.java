@@ -1,5 +1,6 @@
 package dev.gemel.cli;
 
+import dev.gemel.core.control.NotificationOrders;
 import dev.gemel.core.control.Orders;
 import dev.gemel.core.topology.Subscription;
 import picocli.CommandLine.Command;
@@ -11,6 +12,12 @@ import picocli.CommandLine.Command;
 final class ResumeCommand extends SubscriptionCommand {
     ResumeCommand(Context context) {
         super(context);
+    }
+
+    @Override
+    void act(NotificationOrders orders) {
+        orders.resume();
+        context.print(orders.name() + " is resumed.");
     }
 
     @Override

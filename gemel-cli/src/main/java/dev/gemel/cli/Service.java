@@ -3,11 +3,14 @@ package dev.gemel.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.gemel.broker.Attendant;
+import dev.gemel.cli.output.ChangeReport;
 import dev.gemel.cli.output.ProgressDisplay;
+import dev.gemel.core.agent.Agent;
 import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.control.Registrar;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.jobs.Jobs;
+import dev.gemel.core.notify.Office;
 import dev.gemel.core.setup.Findings;
 import dev.gemel.core.setup.Setup;
 import dev.gemel.core.topology.Topology;
@@ -59,12 +62,13 @@ final class Service {
                         context.store(),
                         context.clock(),
                         setup.publications()::initializer,
-                        Attendant.all(
-                                context.topology(), context.configuration().activations()))) {
+                        others())) {
                     replicator.start();
                     jobs.lookAfter(replicator.crew());
                     if (context.topology().subscriptions().isEmpty()) {
-                        LOG.info("Serving the broker until stopped; the configuration has nothing to replicate");
+                        LOG.info(
+                                "Serving the broker{} until stopped; the configuration has nothing to replicate",
+                                context.topology().notifications().isEmpty() ? "" : " and the notifications");
                     } else {
                         LOG.info("Replicating {} until stopped", routes());
                     }
@@ -78,6 +82,17 @@ final class Service {
             }
             return Exit.FINE;
         }
+    }
+
+    private List<Agent> others() {
+        Duration retention = context.configuration().policy().retention().max();
+        Office office = new Office(context.topology(), context.store(), new ChangeReport(), retention, context.clock());
+        return Stream.concat(
+                        Attendant.all(
+                                context.topology(), context.configuration().activations())
+                                .stream(),
+                        office.agents().stream())
+                .toList();
     }
 
     private String routes() {

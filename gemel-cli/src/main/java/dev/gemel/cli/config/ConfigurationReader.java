@@ -54,8 +54,9 @@ public final class ConfigurationReader {
             nodes.put(name, node(name, value));
         });
         PolicyReader jobs = new PolicyReader(settings);
+        Topology topology = topology(settings, nodes);
         return new Configuration(
-                topology(settings, nodes),
+                topology.with(new NotificationReader(file, topology).read(settings)),
                 urls,
                 settings.optional(Key.STORE)
                         .map(value -> store(file, value))

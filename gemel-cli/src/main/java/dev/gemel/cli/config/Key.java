@@ -15,6 +15,7 @@ public enum Key {
     PUBLICATIONS("publications", true),
     SUBSCRIPTIONS("subscriptions", true),
     ACTIVATION("activation", true),
+    NOTIFICATIONS("notifications", true),
     DISTRIBUTOR("distributor", true),
     STORE("distributor.store", true),
     RETENTION("distributor.retention", true),

@@ -161,14 +161,14 @@ final class PolicyReader {
         return Long.parseLong(value.text());
     }
 
-    private static boolean flag(Value value) {
+    static boolean flag(Value value) {
         if (!value.text().matches("(?i)true|false")) {
             throw bad(value, "true or false", "Write one of the two.");
         }
         return Boolean.parseBoolean(value.text());
     }
 
-    private static GemelException bad(Value value, String expected, String remedy) {
+    static GemelException bad(Value value, String expected, String remedy) {
         return value.error(value.path() + ": " + value.shown() + " is not " + expected, remedy);
     }
 }

@@ -69,7 +69,7 @@ final class PublicationReader {
                 value.origin());
     }
 
-    private static String table(Value value) {
+    static String table(Value value) {
         return value.text().equals("*") ? EVERY_TABLE : Names.pattern(value, "schema.table");
     }
 

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A JSON object whose members keep their order. Jackson's data binding would double a command's start-up time. */
 public final class Json {
+    private static final JsonFactory FACTORY =
+            JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
     private final Map<String, @Nullable Object> members = new LinkedHashMap<>();
+
+    /** Text that is JSON already. */
+    record Raw(String json) {}
 
     public static Json of(Problem problem) {
         return new Json().with("problem", problem.message()).with("remedy", problem.remedy());
@@ -28,11 +34,18 @@ public final class Json {
 
     /** Plain ASCII, which no terminal and no locale can misread. */
     public static String print(Object value) {
+        return text(value, true);
+    }
+
+    /** The same on one line. */
+    static String line(Object value) {
+        return text(value, false);
+    }
+
+    private static String text(Object value, boolean pretty) {
         StringWriter text = new StringWriter();
-        JsonFactory factory =
-                JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
-        try (JsonGenerator out = factory.createGenerator(text)) {
-            write(out.useDefaultPrettyPrinter(), value);
+        try (JsonGenerator out = FACTORY.createGenerator(text)) {
+            write(pretty ? out.useDefaultPrettyPrinter() : out, value);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -57,6 +70,8 @@ public final class Json {
                 write(out, item);
             }
             out.writeEndArray();
+        } else if (value instanceof Raw raw) {
+            out.writeRawValue(raw.json());
         } else if (value instanceof Boolean flag) {
             out.writeBoolean(flag);
         } else if (value instanceof Long || value instanceof Integer) {

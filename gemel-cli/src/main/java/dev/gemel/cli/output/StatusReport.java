@@ -1,6 +1,7 @@
 package dev.gemel.cli.output;
 
 import dev.gemel.core.control.NodeStatus;
+import dev.gemel.core.control.NotificationStatus;
 import dev.gemel.core.control.Status;
 import dev.gemel.core.control.SubscriptionStatus;
 import dev.gemel.core.engine.NodeState;
@@ -9,6 +10,8 @@ import dev.gemel.core.store.AlertLog;
 import dev.gemel.core.topology.Publication;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A {@link Status} in print. */
 public final class StatusReport {
@@ -39,16 +42,33 @@ public final class StatusReport {
                     each.state().label(),
                     each.lag() == null ? UNKNOWN : Text.duration(each.lag()),
                     Text.bytes(each.backlogBytes())));
-            for (NodeState.Skipped skipped : each.skipped()) {
-                remarks.add("skipped on " + skipped.subscription() + " by " + skipped.by() + " at "
-                        + Text.time(skipped.at()) + ": " + Text.oneLine(skipped.problem()));
-            }
+            each.skipped().forEach(skipped -> remarks.add(remark(skipped)));
+        }
+        List<List<String>> notifications = new ArrayList<>();
+        notifications.add(List.of("NOTIFICATION", "NODE", "TO", "STATE", "SENT", "LAST SENT"));
+        for (NotificationStatus each : status.notifications()) {
+            notifications.add(List.of(
+                    each.channel().notification().name(),
+                    each.channel().source(),
+                    each.channel().notification().receiver().kind(),
+                    each.state().label(),
+                    Long.toString(each.sent()),
+                    each.sentAt() == null ? UNKNOWN : Text.time(each.sentAt())));
+            each.skipped().forEach(skipped -> remarks.add(remark(skipped)));
         }
         status.problems().forEach(problem -> remarks.add(Text.problem("problem", problem)));
         alerts.forEach(alert -> remarks.add(AlertReport.remark(alert)));
         remarks.add(status.healthy() ? "Healthy." : "Needs attention.");
-        return Text.table(nodes) + "\n\n" + (status.subscriptions().isEmpty() ? "" : Text.table(subscriptions) + "\n\n")
+        return Stream.of(nodes, subscriptions, notifications)
+                        .filter(rows -> rows.size() > 1)
+                        .map(rows -> Text.table(rows) + "\n\n")
+                        .collect(Collectors.joining())
                 + String.join("\n", remarks);
+    }
+
+    private static String remark(NodeState.Skipped skipped) {
+        return "skipped on " + skipped.subscription() + " by " + skipped.by() + " at " + Text.time(skipped.at()) + ": "
+                + Text.oneLine(skipped.problem());
     }
 
     public static String json(Status status, List<AlertLog.Kept> alerts) {
@@ -58,7 +78,33 @@ public final class StatusReport {
                 .with("nodes", status.nodes().stream().map(StatusReport::json).toList())
                 .with(
                         "subscriptions",
-                        status.subscriptions().stream().map(StatusReport::json).toList()));
+                        status.subscriptions().stream().map(StatusReport::json).toList())
+                .with(
+                        "notifications",
+                        status.notifications().stream().map(StatusReport::json).toList()));
+    }
+
+    private static Json json(NotificationStatus status) {
+        Problem problem = status.problem();
+        return new Json()
+                .with("name", status.channel().notification().name())
+                .with("node", status.channel().source())
+                .with("to", status.channel().notification().receiver().kind())
+                .with("state", status.state().label())
+                .with("sent", status.sent())
+                .with("sent_at", status.sentAt())
+                .with("problem", problem == null ? null : problem.message())
+                .with("remedy", problem == null ? null : problem.remedy())
+                .with(
+                        "skipped",
+                        status.skipped().stream().map(StatusReport::json).toList());
+    }
+
+    private static Json json(NodeState.Skipped skipped) {
+        return new Json()
+                .with("problem", skipped.problem())
+                .with("by", skipped.by())
+                .with("at", skipped.at());
     }
 
     private static Json json(NodeStatus node) {
@@ -88,11 +134,6 @@ public final class StatusReport {
                 .with("remedy", problem == null ? null : problem.remedy())
                 .with(
                         "skipped",
-                        status.skipped().stream()
-                                .map(skipped -> new Json()
-                                        .with("problem", skipped.problem())
-                                        .with("by", skipped.by())
-                                        .with("at", skipped.at()))
-                                .toList());
+                        status.skipped().stream().map(StatusReport::json).toList());
     }
 }

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntUnaryOperator;
 
 /** A webhook's receiver on the loopback address. */
 public final class Hook implements AutoCloseable {
@@ -18,9 +19,9 @@ public final class Hook implements AutoCloseable {
 
     private final HttpServer server;
     private final List<Request> requests = new CopyOnWriteArrayList<>();
-    private volatile int status = 204;
+    private volatile IntUnaryOperator statuses = earlier -> 204;
 
-    /** @param status what it was answered with */
+    /** A request, and the status that it was answered with. */
     public record Request(Headers headers, String body, int status) {
         public String header(String name) {
             return String.valueOf(headers.getFirst(name));
@@ -37,7 +38,7 @@ public final class Hook implements AutoCloseable {
             Request request = new Request(
                     exchange.getRequestHeaders(),
                     new String(exchange.getRequestBody().readAllBytes(), UTF_8),
-                    status);
+                    statuses.applyAsInt(requests.size()));
             requests.add(request);
             if (request.status() != SILENCE) {
                 exchange.sendResponseHeaders(request.status(), -1);
@@ -52,7 +53,12 @@ public final class Hook implements AutoCloseable {
     }
 
     public void answer(int status) {
-        this.status = status;
+        statuses = earlier -> status;
+    }
+
+    /** Changes its answer once it has had that many requests. */
+    public void answer(int first, int count, int later) {
+        statuses = earlier -> earlier < count ? first : later;
     }
 
     public List<Request> requests() {

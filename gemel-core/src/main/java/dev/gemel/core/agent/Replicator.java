@@ -36,19 +36,23 @@ public final class Replicator implements AutoCloseable {
             List<Agent> others) {
         List<Agent> agents = new ArrayList<>();
         Map<String, Custody> custodies = new HashMap<>();
+        Function<String, Custody> custodyOf = source -> custodies.computeIfAbsent(source, publisher -> {
+            Custody made = new Custody();
+            agents.add(new LogReader(topology.node(publisher), topology, store, made, clock));
+            return made;
+        });
         for (Subscription subscription : topology.subscriptions()) {
-            Custody custody = custodies.computeIfAbsent(subscription.publisher(), publisher -> {
-                Custody made = new Custody();
-                agents.add(new LogReader(topology.node(publisher), topology, store, made, clock));
-                return made;
-            });
+            Custody custody = custodyOf.apply(subscription.publisher());
             agents.add(new DistributionAgent(subscription, topology, store, custody, clock, initializers));
+        }
+        for (Agent other : others) {
+            agents.add(
+                    other instanceof LogAgent reader ? new InCustody(reader, custodyOf.apply(reader.source())) : other);
         }
         if (topology.hasTwins()) {
             agents.add(new Rechecker(topology));
             agents.add(new SequenceKeeper(topology));
         }
-        agents.addAll(others);
         crew = new Crew(agents, topology, store.journal(), clock);
     }
 

@@ -4,7 +4,6 @@ import dev.gemel.core.change.Position;
 import dev.gemel.core.engine.Node;
 import dev.gemel.core.engine.Reports;
 import dev.gemel.core.error.GemelException;
-import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,8 +27,18 @@ final class Subscribers implements AutoCloseable {
     private final List<Subscriber> subscribers;
 
     Subscribers(Topology topology, String publisher, UUID history) {
-        subscribers = topology.subscriptionsOf(publisher).stream()
-                .map(each -> new Subscriber(topology.node(each.subscriber()), each, history))
+        subscribers = Stream.concat(
+                        topology.subscriptionsOf(publisher).stream()
+                                .map(each -> new Subscriber(
+                                        topology.node(each.subscriber()),
+                                        each.name(),
+                                        reports -> reports.durablePosition(each, history))),
+                        topology.channels().stream()
+                                .filter(each -> each.source().equals(publisher))
+                                .map(each -> new Subscriber(
+                                        topology.node(each.home()),
+                                        each.agent(),
+                                        reports -> reports.durablePosition(each, history))))
                 .toList();
     }
 
@@ -46,8 +57,8 @@ final class Subscribers implements AutoCloseable {
 
     private static final class Subscriber {
         private final Node node;
-        private final Subscription subscription;
-        private final UUID history;
+        private final String name;
+        private final Function<Reports, Optional<Position>> question;
         private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
             Thread daemon = new Thread(work, "subscriber's position");
             daemon.setDaemon(true);
@@ -57,10 +68,10 @@ final class Subscribers implements AutoCloseable {
         private @Nullable Reports reports;
         private volatile Optional<Position> position = Optional.empty();
 
-        Subscriber(Node node, Subscription subscription, UUID history) {
+        Subscriber(Node node, String name, Function<Reports, Optional<Position>> question) {
             this.node = node;
-            this.subscription = subscription;
-            this.history = history;
+            this.name = name;
+            this.question = question;
         }
 
         CompletableFuture<Void> ask(Position last) {
@@ -75,9 +86,9 @@ final class Subscribers implements AutoCloseable {
                 if (reports == null) {
                     reports = node.openReports();
                 }
-                position = reports.durablePosition(subscription, history);
+                position = question.apply(reports);
             } catch (GemelException failure) {
-                LOG.debug("{}: its position cannot be read", subscription.name(), failure);
+                LOG.debug("{}: its position cannot be read", name, failure);
                 disconnect();
             }
         }

@@ -130,7 +130,7 @@ public final class Access {
         }
     }
 
-    static Problem denial(Catalog catalog, String node, String subject) {
+    public static Problem denial(Catalog catalog, String node, String subject) {
         String login = catalog.login().name();
         return new Problem(
                 "node " + node + ": login " + login + " is not on the access list for " + subject,

@@ -6,6 +6,7 @@ import dev.gemel.core.engine.AgentState;
 import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Channel;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import java.util.ArrayList;
@@ -36,12 +37,12 @@ public final class Connections implements AutoCloseable {
         return requireNonNull(controls.get(node), node);
     }
 
-    /** The reports of all agents that have a problem. */
+    /** The reports of all agents that have a problem, but for notifications, which hold up nothing. */
     Stream<AgentState> reports() {
         return controls.values().stream()
                 .filter(Control::isReady)
                 .flatMap(control -> control.console().agents().stream())
-                .filter(agent -> agent.problem() != null);
+                .filter(agent -> agent.problem() != null && !Channel.isAgent(agent.name()));
     }
 
     /** Why a subscription does not flow, the gravest cause first. */

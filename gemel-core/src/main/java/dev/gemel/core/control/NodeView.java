@@ -6,8 +6,10 @@ import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.NodeState;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Channel;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,13 +24,15 @@ import org.jspecify.annotations.Nullable;
  * @param agents its log reader, and the agents of the subscriptions into it
  * @param closed the subscriptions from or into it that the login may not see
  * @param denial what to say of those; it names none of them
+ * @param notifications the channels whose home it is
  */
 record NodeView(
         @Nullable Problem failure,
         @Nullable NodeState state,
         Map<String, AgentState> agents,
         Set<Subscription> closed,
-        @Nullable Problem denial) {
+        @Nullable Problem denial,
+        List<NotificationStatus> notifications) {
 
     static NodeView of(Topology topology, String node, Control control) {
         Catalog catalog = control.catalog();
@@ -54,11 +58,21 @@ record NodeView(
                 closed,
                 denied
                         ? Access.denial(catalog, node, "some of what the configuration names, which is not shown")
-                        : null);
+                        : null,
+                topology.channelsIn(node).stream()
+                        .flatMap(channel -> NotificationStatus.read(channel, control, state).stream())
+                        .toList());
     }
 
     static NodeView failed(Problem failure) {
-        return new NodeView(failure, null, Map.of(), Set.of(), null);
+        return new NodeView(failure, null, Map.of(), Set.of(), null, List.of());
+    }
+
+    Stream<NotificationStatus> notifications(List<Channel> configured) {
+        return failure == null
+                ? notifications.stream()
+                : configured.stream()
+                        .map(channel -> NotificationStatus.absent(channel, SubscriptionStatus.State.UNKNOWN, failure));
     }
 
     Sighting sighting(Subscription subscription) {

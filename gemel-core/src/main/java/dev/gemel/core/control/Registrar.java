@@ -51,6 +51,7 @@ public final class Registrar implements AutoCloseable {
                         || subscriptions.stream().anyMatch(each -> publication.equals(each.publication())))
                 .toList();
         try (Control control = topology.node(node).openControl()) {
+            control.bookmarks().keepOnly(topology.channelsIn(node));
             return control.catalog().record(publications, subscriptions);
         } catch (GemelException e) {
             LOG.debug("The catalog of {} cannot be written now", node, e);

@@ -9,15 +9,20 @@ import java.util.stream.Stream;
  *
  * @param restricted whether an access list has kept something from a login
  */
-public record Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscriptions, boolean restricted) {
+public record Status(
+        List<NodeStatus> nodes,
+        List<SubscriptionStatus> subscriptions,
+        List<NotificationStatus> notifications,
+        boolean restricted) {
     public Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscriptions) {
-        this(nodes, subscriptions, false);
+        this(nodes, subscriptions, List.of(), false);
     }
 
     /** Whether changes flow everywhere and nothing needs a person. */
     public boolean healthy() {
         return nodes.stream().allMatch(NodeStatus::healthy)
-                && subscriptions.stream().allMatch(SubscriptionStatus::healthy);
+                && subscriptions.stream().allMatch(SubscriptionStatus::healthy)
+                && notifications.stream().allMatch(NotificationStatus::healthy);
     }
 
     /** Whether every node, and the store, answered. */
@@ -30,9 +35,11 @@ public record Status(List<NodeStatus> nodes, List<SubscriptionStatus> subscripti
 
     /** Every problem, once. */
     public List<Problem> problems() {
-        return Stream.concat(
+        return Stream.of(
                         nodes.stream().flatMap(node -> node.problems().stream()),
-                        subscriptions.stream().flatMap(subscription -> Stream.ofNullable(subscription.problem())))
+                        subscriptions.stream().flatMap(subscription -> Stream.ofNullable(subscription.problem())),
+                        notifications.stream().flatMap(notification -> Stream.ofNullable(notification.problem())))
+                .flatMap(problems -> problems)
                 .distinct()
                 .toList();
     }

@@ -93,6 +93,9 @@ public final class StatusReader {
                                 views.apply(each.subscriber()).sighting(each),
                                 logs.apply(each.publisher()).head()))
                         .toList(),
+                names.stream()
+                        .flatMap(name -> views.apply(name).notifications(topology.channelsIn(name)))
+                        .toList(),
                 names.stream().anyMatch(name -> views.apply(name).denial() != null));
     }
 

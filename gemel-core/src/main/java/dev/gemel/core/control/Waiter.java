@@ -5,6 +5,8 @@ import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.setup.Enrolment;
+import dev.gemel.core.topology.Channel;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
@@ -110,6 +112,9 @@ public final class Waiter {
             Passage passage = new Passage(hop, nodes.to(hop.publisher()), nodes.to(hop.subscriber()));
             poll(nodes, List.of(hop), arrival(hop), passage::isOver);
         }
+        for (Channel channel : topology.channels()) {
+            awaitEnrolment(channel);
+        }
         for (Optional<Problem> left = remainder.get(); left.isPresent(); left = remainder.get()) {
             waitingFor = left.get();
             Thread.sleep(RETRY.toMillis());
@@ -128,6 +133,16 @@ public final class Waiter {
                     "node " + node + " to be set up",
                     "Start `gemel run`; if it runs, its log shows how far the first copy is.");
             Thread.sleep(RETRY.toMillis());
+        }
+    }
+
+    /** Deliveries are not waited for: a receiver that is down holds up nothing. */
+    private void awaitEnrolment(Channel channel) throws InterruptedException {
+        waitingFor = new Problem(channel.agent() + " to be set up", "Start or restart `gemel run`.");
+        try (Control home = topology.node(channel.home()).openControl()) {
+            while (!home.isReady() || (home.lookout().isAdministrator() && !Enrolment.isDone(channel, home))) {
+                Thread.sleep(RETRY.toMillis());
+            }
         }
     }
 

@@ -21,6 +21,12 @@ public interface Control extends AutoCloseable {
     /** What the jobs do, on this same connection. */
     Upkeep upkeep();
 
+    /** What watching its changes takes, on this same connection. */
+    Lookout lookout();
+
+    /** The notifications' records, on this same connection. */
+    Bookmarks bookmarks();
+
     @Override
     void close();
 }

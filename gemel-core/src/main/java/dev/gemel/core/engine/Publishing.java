@@ -40,8 +40,8 @@ public interface Publishing {
     /** What is wrong with an article's columns and filter, as they meet a table. */
     List<Problem> faults(Article article, TableName table);
 
-    /** Captures what these subscriptions need, and no more. Quick if there is nothing to do. */
-    void configure(List<Subscription> served);
+    /** Captures what these subscriptions and the notifications' tables need, and no more. Quick if there is nothing to do. */
+    void configure(List<Subscription> served, List<Article> notified);
 
     boolean hasLog();
 
@@ -65,6 +65,6 @@ public interface Publishing {
 
     void activate(Subscription subscription);
 
-    /** The statements that install Gemel in a publisher, or with none served, in a node that only has a broker. */
-    String script(List<Subscription> served);
+    /** The statements that install Gemel in a publisher, or with nothing to capture, in a node that only has a broker. */
+    String script(List<Subscription> served, List<Article> notified);
 }

@@ -3,6 +3,7 @@ package dev.gemel.core.engine;
 import dev.gemel.core.change.Place;
 import dev.gemel.core.change.Position;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Channel;
 import dev.gemel.core.topology.Subscription;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,6 +20,9 @@ public interface Reports extends AutoCloseable {
 
     /** How far the node has applied a subscription, safe from a crash; empty if it follows another history. */
     Optional<Position> durablePosition(Subscription subscription, UUID history);
+
+    /** The same for a channel whose home this is. */
+    Optional<Position> durablePosition(Channel channel, UUID history);
 
     @Override
     void close();

@@ -52,7 +52,10 @@ final class DistributionCleanup implements Job {
                     .map(call.silent()::get)
                     .filter(Objects::nonNull)
                     .forEach(report::failed);
-            call.heads().forEach((node, head) -> report.attempt(() -> clean(node, head, call, report)));
+            NotificationHolds holds = new NotificationHolds(site);
+            call.heads()
+                    .forEach((node, head) ->
+                            report.attempt(() -> clean(node, head, holds.passed(node, head), call, report)));
         } finally {
             smallestBytes.set(site.storeBytes());
             ended = site.clock().instant();
@@ -60,7 +63,7 @@ final class DistributionCleanup implements Job {
         return report.did("the store took " + Words.size(before) + ", and takes " + Words.size(smallestBytes.get()));
     }
 
-    private void clean(String node, LogHead head, RollCall call, Report report) {
+    private void clean(String node, LogHead head, Position notified, RollCall call, Report report) {
         Position delivered = head.last();
         for (RollCall.Line line : call.lines()) {
             if (line.subscription().publisher().equals(node) && line.isActive() && !deactivate(line, report)) {
@@ -71,9 +74,14 @@ final class DistributionCleanup implements Job {
             if (log.head()
                     .filter(current -> current.history().equals(head.history()))
                     .isPresent()) {
+                Instant now = site.clock().instant();
                 log.trim(
-                        delivered,
-                        site.clock().instant().minus(site.policy().retention().min()));
+                        delivered.min(notified),
+                        now.minus(site.policy().retention().min()));
+                if (delivered.isAfter(notified)) {
+                    // A notification that loses changes this way finds the gap itself.
+                    log.trim(delivered, now.minus(site.policy().retention().max()));
+                }
             }
         }
     }

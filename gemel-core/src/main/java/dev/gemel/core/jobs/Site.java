@@ -22,10 +22,7 @@ import java.util.function.Supplier;
 record Site(
         Topology topology, Store store, Switchboard nodes, Policy policy, Clock clock, Supplier<Optional<Crew>> crew) {
     List<String> publishers() {
-        return topology.subscriptions().stream()
-                .map(Subscription::publisher)
-                .distinct()
-                .toList();
+        return topology.sources();
     }
 
     List<Supervisor> agents() {

@@ -2,7 +2,10 @@ package dev.gemel.core.setup;
 
 import dev.gemel.core.engine.Installer;
 import dev.gemel.core.engine.Publishing;
+import dev.gemel.core.error.GemelException;
+import dev.gemel.core.store.ChangeLog;
 import dev.gemel.core.store.Store;
+import dev.gemel.core.topology.Article;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import java.util.List;
@@ -43,21 +46,39 @@ final class Provision {
         Installer installer = node.installer(name);
         Publishing publishing = installer.publishing();
         List<Subscription> served = routes.from(name);
+        List<Article> notified = topology.notified(name);
         if (routes.isTwin(name)) {
-            publishing.configure(served);
+            publishing.configure(served, notified);
             return;
         }
-        if (!served.isEmpty() || !routes.into(name).isEmpty()) {
+        boolean read = !served.isEmpty() || !notified.isEmpty();
+        if (read || !routes.into(name).isEmpty()) {
             installer.provide();
         }
-        if (served.isEmpty()) {
+        if (!read) {
             withdrawIfUnused(name, installer);
         } else if (publishing.hasLog()) {
-            publishing.configure(served);
+            publishing.configure(served, notified);
         } else if (routes.awaitedBy(name, installer).isEmpty()) {
             // Any sooner, the copy into this node would pass through its log for nobody.
-            publishing.configure(served);
+            publishing.configure(served, notified);
             publishing.startLog();
+        }
+    }
+
+    /** Whether a node's log cannot be read on from where the store has it. */
+    boolean hasLostLog(String name, Publishing publishing) {
+        if (!publishing.hasLog()) {
+            return false;
+        }
+        try (ChangeLog log = store.open(name)) {
+            return publishing.hasLostLog(log.head());
+        } catch (GemelException e) {
+            if (e.isTransient()) {
+                throw e;
+            }
+            // The store's file is damaged. A twin's is discarded with the twins' own reinitialization.
+            return true;
         }
     }
 
@@ -67,7 +88,7 @@ final class Provision {
                 && installer.installation().filter(found -> found.rank() < 0).isPresent()) {
             installer.publishing().withdraw();
             store.discard(name);
-            LOG.info("{} has no subscribers any more, and no longer captures changes", name);
+            LOG.info("{} has no subscribers or notifications any more, and no longer captures changes", name);
         }
     }
 }

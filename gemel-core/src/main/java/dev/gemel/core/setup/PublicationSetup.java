@@ -8,6 +8,7 @@ import dev.gemel.core.change.TableName;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
+import dev.gemel.core.topology.Channel;
 import dev.gemel.core.topology.Publication;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
@@ -45,7 +46,7 @@ public final class PublicationSetup {
     /** Looks for every obstacle to {@link #run} and to the first copies, and changes nothing. */
     public Findings check() {
         try (Installers nodes = openAll()) {
-            down = Set.copyOf(routes.nodes().stream()
+            down = Set.copyOf(Stream.concat(routes.nodes().stream(), topology.sources().stream())
                     .filter(name -> !nodes.reached().contains(name))
                     .toList());
             return new PublicationSurvey(nodes, store, null).findings();
@@ -91,8 +92,9 @@ public final class PublicationSetup {
         try (Installers nodes = openAll()) {
             return nodes.reached().stream()
                     .filter(name -> !routes.from(name).isEmpty()
-                            || topology.messagingOnly().contains(name))
-                    .map(name -> nodes.installer(name).publishing().script(routes.from(name)))
+                            || topology.messagingOnly().contains(name)
+                            || !topology.notified(name).isEmpty())
+                    .map(name -> nodes.installer(name).publishing().script(routes.from(name), topology.notified(name)))
                     .collect(joining("\n"));
         }
     }
@@ -103,12 +105,27 @@ public final class PublicationSetup {
      */
     public void run() {
         for (String name : others()) {
-            if (down.contains(name) || (!routes.nodes().contains(name) && store.sizeBytes(name) == 0)) {
+            if (down.contains(name)
+                    || (!routes.nodes().contains(name)
+                            && !topology.sources().contains(name)
+                            && store.sizeBytes(name) == 0)) {
                 continue;
             }
             while (!provide(name)) {
                 Installers.pause(POLL.multipliedBy(10));
             }
+        }
+        topology.channels().stream()
+                .filter(channel -> !down.contains(channel.source()) && !down.contains(channel.home()))
+                .forEach(this::enrol);
+    }
+
+    /** Its agent would do it too, but a moment after {@code run} has said that it replicates. */
+    private void enrol(Channel channel) {
+        try {
+            new Enrolment(topology, store).ensure(channel, abort -> {});
+        } catch (GemelException e) {
+            LOG.debug("{} is left to enrol itself", channel.agent(), e);
         }
     }
 

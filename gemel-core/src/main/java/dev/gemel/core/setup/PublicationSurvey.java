@@ -1,6 +1,7 @@
 package dev.gemel.core.setup;
 
 import dev.gemel.core.change.TableName;
+import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.Installation;
 import dev.gemel.core.engine.Publishing;
 import dev.gemel.core.engine.Subscribing;
@@ -8,6 +9,8 @@ import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Article;
+import dev.gemel.core.topology.Channel;
+import dev.gemel.core.topology.Notification;
 import dev.gemel.core.topology.Patterns;
 import dev.gemel.core.topology.Publication;
 import dev.gemel.core.topology.Subscription;
@@ -61,6 +64,9 @@ final class PublicationSurvey {
         fit.forEach(name -> attempt(() -> examinePublisher(name)));
         fit.forEach(name -> attempt(() -> findSharedTables(routes.into(name))));
         topology.publications().forEach(publication -> attempt(() -> examineArticles(publication)));
+        topology.notifications().stream()
+                .filter(notification -> fit.contains(notification.node()))
+                .forEach(notification -> attempt(() -> examineNotification(notification)));
     }
 
     private void examineNode(String name) {
@@ -141,6 +147,22 @@ final class PublicationSurvey {
         } else {
             refusals.addAll(problems);
             misconfigured |= !problems.isEmpty();
+        }
+    }
+
+    /** As with articles, one that works already gets notes only. */
+    private void examineNotification(Notification notification) {
+        String node = notification.node();
+        NotificationChecks checks = new NotificationChecks(nodes, stock, notification);
+        try (Control home = nodes.node(node).openControl()) {
+            if (Enrolment.isDone(new Channel(notification, node), home)) {
+                checks.problems().forEach(problem -> notes.add(problem.message() + ". " + problem.remedy()));
+                return;
+            }
+        }
+        refusals.addAll(checks.problems());
+        if (!routes.isTwin(node)) {
+            refusals.addAll(nodes.installer(node).publishing().obstacles(checks.leaves()));
         }
     }
 

@@ -8,7 +8,6 @@ import dev.gemel.core.engine.Publishing;
 import dev.gemel.core.engine.Subscribing;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
-import dev.gemel.core.store.ChangeLog;
 import dev.gemel.core.store.Store;
 import dev.gemel.core.topology.Patterns;
 import dev.gemel.core.topology.Subscription;
@@ -87,18 +86,7 @@ final class Reinitialization {
     }
 
     private boolean hasLostLog() {
-        if (!publishing.hasLog()) {
-            return false;
-        }
-        try (ChangeLog log = store.open(way.publisher())) {
-            return publishing.hasLostLog(log.head());
-        } catch (GemelException e) {
-            if (e.isTransient()) {
-                throw e;
-            }
-            // The store's file is damaged. A twin's is discarded with the twins' own reinitialization.
-            return true;
-        }
+        return new Provision(nodes.topology(), store).hasLostLog(way.publisher(), publishing);
     }
 
     List<String> describe(List<TableName> tables) {

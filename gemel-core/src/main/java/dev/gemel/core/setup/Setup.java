@@ -82,6 +82,7 @@ public final class Setup {
                 twins != null
                                 && topology.publications().isEmpty()
                                 && topology.messagingOnly().isEmpty()
+                                && topology.notifications().isEmpty()
                         ? Stream.empty()
                         : Stream.of(publications).map(ofPublications));
     }

@@ -137,7 +137,7 @@ public final class TwinSetup {
         boolean queued = false;
         for (String name : pair.reached()) {
             queued |= pair.installer(name).configure(rules, !queued);
-            pair.installer(name).publishing().configure(new Routes(topology).from(name));
+            pair.installer(name).publishing().configure(new Routes(topology).from(name), topology.notified(name));
         }
     }
 

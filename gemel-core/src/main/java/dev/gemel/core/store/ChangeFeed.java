@@ -6,12 +6,15 @@ import dev.gemel.core.error.GemelException;
 import dev.gemel.core.topology.Subscription;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions of a log that follow a position, checked to follow it without a gap. */
 public final class ChangeFeed {
     private final ChangeLog log;
-    private final Subscription subscription;
+    private final BiFunction<Position, String, GemelException> gaps;
+    private final boolean exact;
     private Position last;
     private @Nullable SegmentDecoder decoder;
     private long segment;
@@ -19,9 +22,35 @@ public final class ChangeFeed {
     private boolean inTransaction;
 
     public ChangeFeed(ChangeLog log, Subscription subscription, Position after) {
+        this(log, after, true, (at, cause) -> gap(subscription, at, cause));
+    }
+
+    private ChangeFeed(
+            ChangeLog log, Position after, boolean exact, BiFunction<Position, String, GemelException> gaps) {
         this.log = log;
-        this.subscription = subscription;
+        this.exact = exact;
+        this.gaps = gaps;
         last = after;
+    }
+
+    /** For a position that need not be a stored transaction's. {@code gap} makes the failure from its cause. */
+    public static ChangeFeed anywhereAfter(ChangeLog log, Position after, Function<String, GemelException> gap) {
+        return new ChangeFeed(log, after, false, (at, cause) -> gap.apply(cause));
+    }
+
+    /** The earliest position that a log can still be followed from. */
+    public static Position start(ChangeLog log) {
+        Position end = log.head().map(LogHead::last).orElse(Position.NONE);
+        for (Optional<Segment> next = log.firstAfter(Position.NONE);
+                next.isPresent();
+                next = log.next(next.get().number(), Duration.ZERO)) {
+            for (SegmentDecoder changes = new SegmentDecoder(next.get().content()); changes.hasNext(); ) {
+                if (changes.next() instanceof Change.Begin begin) {
+                    return begin.previous();
+                }
+            }
+        }
+        return end;
     }
 
     /** The next change; null if no new transaction comes within {@code patience}. Never null inside one. */
@@ -38,7 +67,9 @@ public final class ChangeFeed {
             if (change instanceof Change.Begin begin) {
                 skipping = !begin.position().isAfter(last);
                 if (!skipping) {
-                    if (!begin.previous().equals(last)) {
+                    if (exact
+                            ? !begin.previous().equals(last)
+                            : begin.previous().isAfter(last)) {
                         throw gap("the store goes on from " + begin.previous());
                     }
                     last = begin.position();
@@ -79,6 +110,10 @@ public final class ChangeFeed {
     }
 
     private GemelException gap(String cause) {
+        return gaps.apply(last, cause);
+    }
+
+    private static GemelException gap(Subscription subscription, Position last, String cause) {
         return new GemelException(
                 GemelException.Kind.GAP,
                 "subscription " + subscription.name() + " has a gap: " + subscription.subscriber() + " is at " + last

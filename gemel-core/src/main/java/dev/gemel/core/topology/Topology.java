@@ -19,7 +19,16 @@ public record Topology(
         Map<String, Node> nodes,
         @Nullable TwinRules twinRules,
         List<Publication> publications,
-        List<Subscription> oneWay) {
+        List<Subscription> oneWay,
+        List<Notification> notifications) {
+    public Topology(
+            Map<String, Node> nodes,
+            @Nullable TwinRules twinRules,
+            List<Publication> publications,
+            List<Subscription> oneWay) {
+        this(nodes, twinRules, publications, oneWay, List.of());
+    }
+
     /** Twins alone. */
     public Topology(Map<String, Node> nodes, TwinRules twins) {
         this(nodes, twins, List.of(), List.of());
@@ -55,6 +64,41 @@ public record Topology(
                 .filter(node -> subscriptions().stream()
                         .noneMatch(way ->
                                 way.publisher().equals(node) || way.subscriber().equals(node)))
+                .toList();
+    }
+
+    public Topology with(List<Notification> added) {
+        return new Topology(nodes, twinRules, publications, oneWay, added);
+    }
+
+    /** The nodes whose logs are read into the store. */
+    public List<String> sources() {
+        return Stream.concat(
+                        subscriptions().stream().map(Subscription::publisher),
+                        channels().stream().map(Channel::source))
+                .distinct()
+                .toList();
+    }
+
+    public List<Channel> channels() {
+        return notifications.stream()
+                .flatMap(each -> (twinRules != null && twinRules.nodes().contains(each.node())
+                                ? twinRules.nodes().stream()
+                                : Stream.of(each.node()))
+                        .map(source -> new Channel(each, source)))
+                .toList();
+    }
+
+    /** Those that keep their record in a node. */
+    public List<Channel> channelsIn(String home) {
+        return channels().stream().filter(each -> each.home().equals(home)).toList();
+    }
+
+    /** The tables that a node captures for notifications. */
+    public List<Article> notified(String source) {
+        return channels().stream()
+                .filter(each -> each.source().equals(source))
+                .flatMap(each -> each.notification().tables().stream())
                 .toList();
     }
 

@@ -1,8 +1,10 @@
 package dev.gemel.postgres.control;
 
+import dev.gemel.core.engine.Bookmarks;
 import dev.gemel.core.engine.Catalog;
 import dev.gemel.core.engine.Console;
 import dev.gemel.core.engine.Control;
+import dev.gemel.core.engine.Lookout;
 import dev.gemel.core.engine.Upkeep;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Session;
@@ -56,6 +58,16 @@ public final class PostgresControl implements Control {
     @Override
     public Upkeep upkeep() {
         return new PostgresUpkeep(session);
+    }
+
+    @Override
+    public Lookout lookout() {
+        return new PostgresLookout(session);
+    }
+
+    @Override
+    public Bookmarks bookmarks() {
+        return new PostgresBookmarks(session);
     }
 
     @Override

@@ -49,6 +49,7 @@ public final class Scripts {
             "broker/upkeep.sql",
             "broker/activation.sql",
             "broker/views.sql",
+            "notifications.sql",
             "rights.sql",
             "broker/grants.sql");
 

@@ -4,9 +4,11 @@ import dev.gemel.core.change.Place;
 import dev.gemel.core.change.Position;
 import dev.gemel.core.engine.Reports;
 import dev.gemel.core.error.Problem;
+import dev.gemel.core.topology.Channel;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.postgres.connect.Connector;
 import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.control.PostgresBookmarks;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -62,6 +64,14 @@ public final class PostgresReports implements Reports {
             flushed = position.get();
         }
         return position;
+    }
+
+    @Override
+    public Optional<Position> durablePosition(Channel channel, UUID history) {
+        return new PostgresBookmarks(session)
+                .of(channel)
+                .filter(bookmark -> bookmark.history().equals(history))
+                .map(bookmark -> bookmark.done().passed());
     }
 
     @Override

@@ -101,7 +101,7 @@ public final class PostgresSource implements ChangeSource {
                 "node " + node + ": the replication slot " + installation.slot() + " " + trouble,
                 !isTwin()
                         ? "Run `gemel reinit SUBSCRIPTION` for each subscription from " + node
-                                + ", which copies its tables again."
+                                + ", which copies its tables again. If it has none, name one of its notifications."
                         : "Run `gemel reinit SUBSCRIPTION`, which overwrites that subscription's subscriber from its twin, after saving its unsent writes."
                                 + " If " + node + " was restored, name the subscription into " + node + ".");
     }

@@ -64,9 +64,10 @@ final class PostgresPublishing implements Publishing {
     }
 
     @Override
-    public void configure(List<Subscription> served) {
+    public void configure(List<Subscription> served, List<Article> notified) {
         record.quiet();
-        boolean changed = !session.queryOnce(settingsSql(served), row -> true).isEmpty();
+        boolean changed =
+                !session.queryOnce(settingsSql(served, notified), row -> true).isEmpty();
         session.update(
                 "DELETE FROM gemel.subscriber WHERE publication IS NOT NULL AND name <> ALL (?::text[])",
                 served.stream().map(Subscription::name).toList());
@@ -80,30 +81,38 @@ final class PostgresPublishing implements Publishing {
                     way.subscriber(),
                     requireNonNull(way.publication()).name());
         }
-        if ((changed || !served.isEmpty()) && hasLog()) {
+        if ((changed || !served.isEmpty() || !notified.isEmpty()) && hasLog()) {
             arming.restoreCapture();
             arming.armTables();
+        }
+        if (changed && !notified.isEmpty()) {
+            session.update("SELECT count(gemel.note_lineage(relid)) FROM gemel.armed");
         }
     }
 
     /** Gives a row if it changes anything. */
-    private static String settingsSql(List<Subscription> served) {
+    private static String settingsSql(List<Subscription> served, List<Article> notified) {
         List<Publication> publications =
                 served.stream().map(way -> requireNonNull(way.publication())).toList();
         List<Article> articles = publications.stream()
                 .flatMap(publication -> publication.articles().stream())
                 .toList();
+        List<Article> captured =
+                Stream.concat(articles.stream(), notified.stream()).toList();
         String include = publications.stream().anyMatch(Publication::isWhole)
                 ? "NULL::text[]"
-                : "CASE WHEN twin_rank IS NULL THEN " + patterns(articles.stream()) + " END";
-        String wanted = "(%s, %s, %s, %s)"
+                : "CASE WHEN twin_rank IS NULL THEN " + patterns(captured.stream()) + " END";
+        String wanted = "(%s, %s, %s, %s, %s)"
                 .formatted(
                         include,
-                        patterns(articles.stream().filter(article -> article.where() != null)),
+                        patterns(captured.stream().filter(article -> article.where() != null)),
                         !articles.isEmpty(),
-                        !served.isEmpty());
+                        served.isEmpty() && !notified.isEmpty()
+                                ? "twin_rank IS NULL"
+                                : String.valueOf(!served.isEmpty()),
+                        !notified.isEmpty());
         return "UPDATE gemel.node SET %1$s = %2$s\nWHERE %1$s IS DISTINCT FROM %2$s RETURNING true"
-                .formatted("(include, filtered, described, relays)", wanted);
+                .formatted("(include, filtered, described, relays, notifies)", wanted);
     }
 
     private static String patterns(Stream<Article> articles) {
@@ -159,7 +168,7 @@ final class PostgresPublishing implements Publishing {
         session.inTransaction(() -> session.execute(Sql.resource(PostgresPublishing.class, "withdraw.sql")));
         slots.drop(Optional.empty());
         new Patience(session).repeat("stop capturing", () -> Scripts.disarm(session));
-        session.execute(settingsSql(List.of()));
+        session.execute(settingsSql(List.of(), List.of()));
     }
 
     @Override
@@ -185,8 +194,8 @@ final class PostgresPublishing implements Publishing {
     }
 
     @Override
-    public String script(List<Subscription> served) {
-        if (served.isEmpty()) {
+    public String script(List<Subscription> served, List<Article> notified) {
+        if (served.isEmpty() && notified.isEmpty()) {
             return String.join(
                     "\n", "-- On " + session.node() + ":", Scripts.createSql(), NodeRecord.insertSql(session.node()));
         }
@@ -197,7 +206,7 @@ final class PostgresPublishing implements Publishing {
                 "-- On " + session.node() + "; a subscriber's row has its own name:",
                 NodeRecord.insertSql(session.node()),
                 "-- On " + session.node() + " only:",
-                settingsSql(served) + ";",
+                settingsSql(served, notified) + ";",
                 Scripts.captureSql(),
                 "-- One table at a time:",
                 "SELECT gemel.arm_all();",

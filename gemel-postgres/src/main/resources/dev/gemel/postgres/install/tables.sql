@@ -19,8 +19,10 @@ CREATE TABLE gemel.node (
     filtered text[] DEFAULT '{}',
     -- Whether a publication has articles, so that DDL events carry descriptions.
     described boolean NOT NULL DEFAULT false,
-    -- Whether it has one-way subscribers, so that DDL which Gemel runs here is captured again.
+    -- Whether subscribers or notifications follow it, so that DDL which Gemel runs here is captured again.
     relays boolean NOT NULL DEFAULT false,
+    -- Whether notifications read its log.
+    notifies boolean NOT NULL DEFAULT false,
     -- Signs the session settings that Gemel's triggers leave for each other, which any role could set.
     secret uuid NOT NULL DEFAULT gen_random_uuid()
 );
