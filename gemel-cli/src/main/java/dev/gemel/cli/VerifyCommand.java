@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import dev.gemel.cli.output.Json;
 import dev.gemel.cli.output.VerifyProgress;
 import dev.gemel.cli.output.VerifyReport;
+import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.control.Access;
 import dev.gemel.core.control.Hops;
 import dev.gemel.core.control.Orders;
 import dev.gemel.core.error.GemelException;
+import dev.gemel.core.setup.CopyProgress;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.verify.Findings;
@@ -121,8 +123,18 @@ final class VerifyCommand implements Callable<Integer> {
         try (VerifyProgress progress =
                 new VerifyProgress(context.terminal().err(), context.terminal().animated(), Clock.systemUTC())) {
             Verification verification = new Verification(context.topology(), subscription, timeout, progress);
-            Findings findings = source == null || dryRun ? verification.compare() : verification.repairFrom(source);
+            Findings findings = source == null || dryRun ? verification.compare() : repair(verification, source);
             return new VerifyReport(findings, subscription, source, dryRun);
+        }
+    }
+
+    private Findings repair(Verification verification, String source) {
+        try (Replicator own = new Replicator(
+                context.topology(),
+                context.store(),
+                context.clock(),
+                context.setup(CopyProgress.NONE).publications()::initializer)) {
+            return verification.repairFrom(source, own::standIn);
         }
     }
 

@@ -111,13 +111,21 @@ class VerifyTest {
     }
 
     @Test
-    void withoutReplicationItComparesButDoesNotRepair() {
+    void withGemelStoppedARepairDeliversFirstUnlessPaused() {
+        unreplicated(twins.a(), "UPDATE t SET v = 'stray' WHERE id = 1");
         twins.hold();
         twins.a().execute("DELETE FROM t WHERE id = 5");
         assertThat(verify(1).out()).contains("(id)=(5) is only on b", "is not running", "may be undelivered changes");
+
+        twins.gemel("pause", "a-to-b");
         Outcome refused = twins.gemel("verify", "--repair", "--from", "b");
+        twins.gemel("resume", "a-to-b");
         assertThat(refused.exitCode()).isNotZero();
-        assertThat(refused.err()).contains("cannot repair", "gemel run");
+        assertThat(refused.err()).contains("cannot repair", "gemel resume a-to-b");
+
+        assertThat(verify(0, "--repair", "--from", "b").out()).contains("1 differing key, 1 repaired");
+        assertThat(twins.difference()).isEmpty();
+        assertThat(twins.a().value("SELECT count(*) FROM t WHERE v = '-'")).isEqualTo("499");
     }
 
     @Test

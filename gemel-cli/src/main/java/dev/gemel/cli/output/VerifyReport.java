@@ -143,7 +143,9 @@ public final class VerifyReport {
             return findings.tables().isEmpty() ? same : "All that stood still is identical.";
         }
         if (dryRun) {
-            return "Nothing was changed.";
+            return findings.stall() == null
+                    ? "Nothing was changed."
+                    : "Nothing was changed. A repair mends only what is left once all changes are delivered.";
         }
         if (findings.tables().stream().anyMatch(table -> table.differing() > table.repaired())) {
             String both = subscription.isOneWay() ? "The nodes" : "The twins";

@@ -38,6 +38,7 @@ final class DistributionAgent implements Agent {
     private final Custody custody;
     private final Clock clock;
     private final Function<Subscription, Initializer> initializers;
+    private final Runnable applied;
     /** Tokens that were passed on the way to a copy. They prove nothing until it is done. */
     private final List<UUID> tokensOnHold = new ArrayList<>();
 
@@ -47,13 +48,15 @@ final class DistributionAgent implements Agent {
             Store store,
             Custody custody,
             Clock clock,
-            Function<Subscription, Initializer> initializers) {
+            Function<Subscription, Initializer> initializers,
+            Runnable applied) {
         this.subscription = subscription;
         this.topology = topology;
         this.store = store;
         this.custody = custody;
         this.clock = clock;
         this.initializers = initializers;
+        this.applied = applied;
     }
 
     @Override
@@ -164,6 +167,9 @@ final class DistributionAgent implements Agent {
             } else if (outcome != Applier.Outcome.RETRYING) {
                 yields = 0;
                 shift.working();
+                if (outcome == Applier.Outcome.APPLIED) {
+                    applied.run();
+                }
                 if (Duration.between(tended, now).abs().compareTo(TENDING) >= 0) {
                     applier.tend(outcome != Applier.Outcome.APPLIED);
                     tended = now;

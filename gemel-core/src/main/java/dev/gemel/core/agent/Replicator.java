@@ -10,10 +10,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs all agents of a topology that is set up. */
 public final class Replicator implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Replicator.class);
+
+    private final Store store;
     private final Crew crew;
 
     /** For twins alone. */
@@ -34,8 +40,11 @@ public final class Replicator implements AutoCloseable {
             Clock clock,
             Function<Subscription, Initializer> initializers,
             List<Agent> others) {
+        this.store = store;
         List<Agent> agents = new ArrayList<>();
         Map<String, Custody> custodies = new HashMap<>();
+        Optional<Rechecker> rechecker = topology.hasTwins() ? Optional.of(new Rechecker(topology)) : Optional.empty();
+        Runnable applied = () -> rechecker.ifPresent(Rechecker::wake);
         Function<String, Custody> custodyOf = source -> custodies.computeIfAbsent(source, publisher -> {
             Custody made = new Custody();
             agents.add(new LogReader(topology.node(publisher), topology, store, made, clock));
@@ -43,14 +52,14 @@ public final class Replicator implements AutoCloseable {
         });
         for (Subscription subscription : topology.subscriptions()) {
             Custody custody = custodyOf.apply(subscription.publisher());
-            agents.add(new DistributionAgent(subscription, topology, store, custody, clock, initializers));
+            agents.add(new DistributionAgent(subscription, topology, store, custody, clock, initializers, applied));
         }
         for (Agent other : others) {
             agents.add(
                     other instanceof LogAgent reader ? new InCustody(reader, custodyOf.apply(reader.source())) : other);
         }
+        rechecker.ifPresent(agents::add);
         if (topology.hasTwins()) {
-            agents.add(new Rechecker(topology));
             agents.add(new SequenceKeeper(topology));
         }
         crew = new Crew(agents, topology, store.journal(), clock);
@@ -66,8 +75,25 @@ public final class Replicator implements AutoCloseable {
 
     /** Starts no more than one subscription needs. */
     public void startOnly(Subscription subscription) {
-        crew.start(supervisor -> supervisor.runs(LogReader.NAME, subscription.publisher())
-                || supervisor.runs(subscription.name(), subscription.subscriber()));
+        crew.start(supervisor -> serves(supervisor, subscription));
+    }
+
+    /**
+     * Starts what the subscriptions need, and returns whether it could. A store without their logs is not the service's,
+     * and reading into it would outdate the one that is.
+     */
+    public boolean standIn(List<Subscription> subscriptions) {
+        if (subscriptions.stream().anyMatch(each -> store.sizeBytes(each.publisher()) == 0)) {
+            return false;
+        }
+        LOG.info("Gemel is not running, so this command delivers the waiting changes first");
+        crew.start(supervisor -> subscriptions.stream().anyMatch(each -> serves(supervisor, each)));
+        return true;
+    }
+
+    private static boolean serves(Supervisor supervisor, Subscription subscription) {
+        return supervisor.runs(LogReader.NAME, subscription.publisher())
+                || supervisor.runs(subscription.name(), subscription.subscriber());
     }
 
     /** Stops all agents. A batch under way is rolled back, and applied at the next start. */

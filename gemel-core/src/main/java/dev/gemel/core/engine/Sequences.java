@@ -11,6 +11,9 @@ public interface Sequences extends AutoCloseable {
     /** What has happened since the last call; at the first, all sequences are new. */
     Changes changes();
 
+    /** Whether the last call of {@link #changes} found that the node has written nothing at all. */
+    boolean isQuiet();
+
     /**
      * Moves a sequence forward until its next value is this twin's own and lies beyond {@code past}. It never waits
      * long and never goes back.

@@ -23,6 +23,11 @@ interface Job {
         return false;
     }
 
+    /** Whether it passes up the run that its schedule offers now. */
+    default boolean declines() {
+        return false;
+    }
+
     /** What a run did, and what it could not do. */
     final class Report {
         private final List<String> deeds = new ArrayList<>();

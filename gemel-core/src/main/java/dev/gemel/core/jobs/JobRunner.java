@@ -48,7 +48,7 @@ final class JobRunner {
     }
 
     boolean isDue() {
-        return !(schedule instanceof Schedule.Off) && (job.isUrgent() || isTime(clock.instant()));
+        return !(schedule instanceof Schedule.Off) && (job.isUrgent() || (isTime(clock.instant()) && !job.declines()));
     }
 
     private boolean isTime(Instant now) {

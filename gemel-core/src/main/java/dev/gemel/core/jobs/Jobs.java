@@ -94,8 +94,11 @@ public final class Jobs implements AutoCloseable {
         scheduler.nudge();
     }
 
-    /** The status as of the last refresh, which asks no node. */
+    /** The status as of the last refresh. Only the first viewer after a while makes it ask the nodes. */
     public Status status() throws InterruptedException {
+        if (refresh.view()) {
+            scheduler.nudge();
+        }
         return refresh.latest();
     }
 

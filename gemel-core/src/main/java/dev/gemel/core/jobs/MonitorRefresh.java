@@ -3,11 +3,16 @@ package dev.gemel.core.jobs;
 import dev.gemel.core.control.Status;
 import dev.gemel.core.control.StatusReader;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the status that all viewers share, so that they add no load to the nodes. */
 final class MonitorRefresh implements Job {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
+    /** A silent node takes all of the reader's patience. */
+    private static final Duration VIEWERS_PATIENCE = PATIENCE.plusSeconds(1);
+    /** How long a viewer counts as present, and how old a healthy status gets with none. */
+    private static final Duration ATTENTION = Duration.ofMinutes(1);
 
     private final Site site;
     private final StatusReader reader;
@@ -16,6 +21,9 @@ final class MonitorRefresh implements Job {
     private long wanted = 1;
     private long begun;
     private long served;
+    private Instant viewed = Instant.EPOCH;
+    private Instant refreshed = Instant.EPOCH;
+    private boolean declined;
 
     /** {@code changed} runs when a status has other problems than the one before. */
     MonitorRefresh(Site site, Runnable changed) {
@@ -29,10 +37,33 @@ final class MonitorRefresh implements Job {
         wanted++;
     }
 
+    /** Tells of a viewer. Returns whether the status has aged for want of one, and is now wanted anew. */
+    synchronized boolean view() {
+        viewed = site.clock().instant();
+        boolean aged = declined;
+        declined = false;
+        if (aged) {
+            outdate();
+        }
+        return aged;
+    }
+
+    /** Reading the status is most of what an idle process would do. */
+    @Override
+    public synchronized boolean declines() {
+        boolean unneeded = status != null && status.healthy() && !isRecent(viewed) && isRecent(refreshed);
+        declined |= unneeded;
+        return unneeded;
+    }
+
+    private boolean isRecent(Instant time) {
+        return Duration.between(time, site.clock().instant()).abs().compareTo(ATTENTION) < 0;
+    }
+
     /** Waits briefly for a refresh that is known to be needed. */
     synchronized Status latest() throws InterruptedException {
         long needed = wanted;
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + VIEWERS_PATIENCE.toNanos();
         while (status == null || (served < needed && deadline - System.nanoTime() > 0)) {
             wait(PATIENCE.toMillis() / 10);
         }
@@ -57,6 +88,8 @@ final class MonitorRefresh implements Job {
             news = status != null && !status.problems().equals(fresh.problems());
             status = fresh;
             served = serving;
+            refreshed = site.clock().instant();
+            declined = false;
             notifyAll();
         }
         if (news) {

@@ -24,6 +24,7 @@ final class Flow implements Barrier {
     private final Connections nodes;
     private final Duration patience;
     private final Barrier tokens;
+    private boolean standingIn;
     private Duration sinceLook = Duration.ZERO;
     private @Nullable Problem stall;
 
@@ -38,6 +39,17 @@ final class Flow implements Barrier {
                 ? new TokenBarrier(() -> new Passage(first, ends.first(), ends.second())::isOver, patience, this::rest)
                 : new TokenBarrier(ends, patience, this::rest);
         this.stall = obstacle().orElse(null);
+    }
+
+    /** Has agents started, if their absence is all that keeps changes from flowing. */
+    void revive(Verification.StandIn standIn) {
+        if (stall != null) {
+            standingIn = true;
+            if (obstacle().isEmpty()) {
+                standingIn = standIn.start(subscriptions);
+            }
+            stall = obstacle().orElse(null);
+        }
     }
 
     @Override
@@ -96,8 +108,8 @@ final class Flow implements Barrier {
         NodeState.Delivery delivery = subscriber.deliveries().get(name);
         // An agent that copies holds no lock, and is worth waiting for.
         boolean copying = delivery != null && delivery.copying();
-        return obstacle(publisher.agent(LOG_READER), "the log reader of " + subscription.publisher(), false)
-                .or(() -> obstacle(subscriber.agent(name), name, copying));
+        return obstacle(publisher.agent(LOG_READER), "the log reader of " + subscription.publisher(), standingIn)
+                .or(() -> obstacle(subscriber.agent(name), name, copying || standingIn));
     }
 
     private static Optional<Problem> obstacle(AgentState agent, String title, boolean mayBeAbsent) {

@@ -41,6 +41,7 @@ public final class RecheckPass {
     private final Map<TableName, Problem> failures = new LinkedHashMap<>();
     private final Set<TableName> met = new HashSet<>();
     private boolean alerted;
+    private boolean idle;
 
     /** What a pass uses of one twin. It closes the menders that it opens, and nothing else. */
     public record Twin(Node node, Inspector inspector, Rechecks queue, Supplier<Mender> menders) {}
@@ -68,6 +69,7 @@ public final class RecheckPass {
         Map<TableName, Work> tables = new LinkedHashMap<>();
         List<Queued<SchemaEntry>> schemaEntries = new ArrayList<>();
         twins.both().forEach(twin -> read(twin, tables, schemaEntries));
+        idle = tables.isEmpty() && schemaEntries.isEmpty() && !hasMore();
 
         Map<Table, Work> ready = new LinkedHashMap<>();
         tables.forEach((name, work) -> guarded(
@@ -103,6 +105,11 @@ public final class RecheckPass {
     /** Compares the schemas again if they differed, so that the alert goes once someone has mended them. */
     public void reviewSchemaAlert() {
         schema.review();
+    }
+
+    /** Whether the last pass found the queues empty. */
+    boolean isIdle() {
+        return idle;
     }
 
     /** Whether some table's entries cannot be worked off. */

@@ -1,6 +1,7 @@
 package dev.gemel.core.verify;
 
 import dev.gemel.core.agent.Agent;
+import dev.gemel.core.agent.Bell;
 import dev.gemel.core.agent.Shift;
 import dev.gemel.core.engine.Control;
 import dev.gemel.core.engine.Inspector;
@@ -14,10 +15,13 @@ public final class Rechecker implements Agent {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final Duration POLL_WHILE_FAILING = Duration.ofSeconds(1);
     private static final Duration TOKEN_PATIENCE = Duration.ofMinutes(5);
-    private static final int POLLS_PER_SCHEMA_REVIEW = 50;
+    private static final Duration SCHEMA_REVIEWS = Duration.ofSeconds(10);
+    /** Other processes queue entries too, and cannot wake it. */
+    private static final Duration POLL_WHILE_IDLE = Duration.ofSeconds(2);
 
     private final Node first;
     private final Node second;
+    private final Bell bell = new Bell();
 
     public Rechecker(Topology topology) {
         first = topology.node(topology.twins().first());
@@ -34,8 +38,14 @@ public final class Rechecker implements Agent {
         return first;
     }
 
+    /** Tells that a batch was applied, which may have queued something. */
+    public void wake() {
+        bell.ring();
+    }
+
     @Override
     public void run(Shift shift) {
+        shift.onEnd(bell::ring);
         try (Rechecks firstQueue = first.openRechecks()) {
             firstQueue.lock();
             try (Rechecks secondQueue = second.openRechecks();
@@ -54,15 +64,23 @@ public final class Rechecker implements Agent {
         }
     }
 
-    private static void work(Shift shift, RecheckPass pass) {
-        for (long polls = 0; !shift.isOver(); ) {
+    private void work(Shift shift, RecheckPass pass) {
+        long reviewed = System.nanoTime();
+        while (!shift.isOver()) {
             boolean more = pass.run();
             shift.working();
-            if (!more
-                    && shift.rest(pass.isFailing() ? POLL_WHILE_FAILING : POLL)
-                    && ++polls % POLLS_PER_SCHEMA_REVIEW == 0) {
+            if (!more && rest(shift, pass) && System.nanoTime() - reviewed >= SCHEMA_REVIEWS.toNanos()) {
                 pass.reviewSchemaAlert();
+                reviewed = System.nanoTime();
             }
         }
+    }
+
+    private boolean rest(Shift shift, RecheckPass pass) {
+        boolean goesOn = shift.rest(pass.isFailing() ? POLL_WHILE_FAILING : POLL);
+        if (goesOn && pass.isIdle()) {
+            bell.await(POLL_WHILE_IDLE);
+        }
+        return !shift.isOver();
     }
 }

@@ -38,6 +38,11 @@ public final class Verification {
         void at(String subject, long rowsDone, long rowsEstimated);
     }
 
+    public interface StandIn {
+        /** Delivers the subscriptions in place of a service that is stopped; returns whether it can. */
+        boolean start(List<Subscription> subscriptions);
+    }
+
     /**
      * Either of the twins' subscriptions stands for both.
      *
@@ -54,15 +59,15 @@ public final class Verification {
     }
 
     public Findings compare() {
-        return run(null);
+        return run(null, _subscriptions -> false);
     }
 
     /** Also makes the other node's differing rows like those of the named one, which is a twin or the publisher. */
-    public Findings repairFrom(String node) {
-        return run(node);
+    public Findings repairFrom(String node, StandIn standIn) {
+        return run(node, standIn);
     }
 
-    private Findings run(@Nullable String source) {
+    private Findings run(@Nullable String source, StandIn standIn) {
         List<Subscription> carriers = subscription.isOneWay()
                 ? List.of(subscription)
                 : topology.twins().subscriptions();
@@ -77,7 +82,9 @@ public final class Verification {
                             new Pair<>(first, second),
                             controls.to(second.node()).catalog())
                     : new TwinScope(topology.twins(), nodes, inspectors);
-            return new Run(inspectors, scope, new Flow(carriers, controls, patience), source).findings();
+            Flow flow = new Flow(carriers, controls, patience);
+            flow.revive(standIn);
+            return new Run(inspectors, scope, flow, source).findings();
         }
     }
 

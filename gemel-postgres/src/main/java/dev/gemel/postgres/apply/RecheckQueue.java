@@ -45,9 +45,6 @@ final class RecheckQueue {
         if (!onTwin) {
             return;
         }
-        session.update(
-                "WITH queued AS (INSERT INTO gemel.recheck (relid, key_columns, key, trust) " + rows
-                        + ") SELECT pg_notify('gemel_recheck', '')",
-                parameters);
+        session.update("INSERT INTO gemel.recheck (relid, key_columns, key, trust) " + rows, parameters);
     }
 }

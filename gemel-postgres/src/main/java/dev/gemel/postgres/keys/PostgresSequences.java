@@ -60,6 +60,11 @@ public final class PostgresSequences implements Sequences {
     }
 
     @Override
+    public boolean isQuiet() {
+        return scansDue == 0 && !scanner.wasIncomplete();
+    }
+
+    @Override
     public Optional<State> advance(String name, long past) {
         Sequence sequence = scanner.sequences().get(name);
         if (sequence == null) {
@@ -97,7 +102,7 @@ public final class PostgresSequences implements Sequences {
             scansDue = 2;
             walEnd = end;
         }
-        if (scansDue == 0 && !scanner.wasIncomplete()) {
+        if (isQuiet()) {
             return false;
         }
         if (callsSkipped++ < Math.min(MOST_CALLS_SKIPPED, known.size() / SEQUENCES_PER_CALL)) {
