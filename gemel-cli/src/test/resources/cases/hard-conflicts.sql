@@ -298,3 +298,54 @@ TRUNCATE watched;
 -- on b
 INSERT INTO checked VALUES (1, 'b');
 -- expect b|1: SELECT v, (SELECT count(*) FROM secret) FROM checked WHERE id = 1
+
+-- case commit-times-from-the-past-on-both
+-- on a
+CREATE TABLE t (id int PRIMARY KEY, v text);
+CREATE TABLE emptied (v text);
+INSERT INTO t VALUES (1, '-'), (2, '-');
+-- hold
+-- on a
+SELECT pg_replication_origin_create('slow a'), pg_replication_origin_session_setup('slow a');
+BEGIN;
+SELECT pg_replication_origin_xact_setup('0/1', now() - interval '1 hour');
+UPDATE t SET v = 'a';
+TRUNCATE emptied;
+COMMIT;
+SELECT pg_replication_origin_session_reset(), pg_replication_origin_drop('slow a');
+-- on b
+SELECT pg_replication_origin_create('slow b'), pg_replication_origin_session_setup('slow b');
+BEGIN;
+SELECT pg_replication_origin_xact_setup('0/1', now() - interval '2 hours');
+UPDATE t SET v = 'b' WHERE id = 1;
+DELETE FROM t WHERE id = 2;
+INSERT INTO emptied VALUES ('b');
+COMMIT;
+SELECT pg_replication_origin_session_reset(), pg_replication_origin_drop('slow b');
+-- expect 1: SELECT id FROM t
+
+-- case deferrable-unique-values
+-- on a
+SET ROLE app;
+CREATE TABLE seat (id int PRIMARY KEY CHECK (id > 0), place int UNIQUE DEFERRABLE INITIALLY DEFERRED, who text);
+CREATE TABLE step (pos int PRIMARY KEY DEFERRABLE, name text);
+CREATE TABLE stay (id int PRIMARY KEY, during int4range, EXCLUDE USING gist (during WITH &&) DEFERRABLE);
+INSERT INTO seat VALUES (1, 1, '-'), (2, 2, '-');
+INSERT INTO step VALUES (1, '-'), (2, '-');
+-- hold
+-- on a
+INSERT INTO seat VALUES (3, 7, 'a');
+UPDATE seat SET who = 'a' WHERE id = 2;
+UPDATE step SET name = CASE pos WHEN 1 THEN 'a' ELSE 'same' END;
+INSERT INTO step VALUES (3, 'a');
+INSERT INTO stay VALUES (1, '[1,4)');
+-- on b
+INSERT INTO seat VALUES (4, 7, 'b');
+UPDATE seat SET place = 3 - place WHERE id < 3;
+UPDATE step SET name = CASE pos WHEN 1 THEN 'b' ELSE 'same' END;
+INSERT INTO step VALUES (3, 'b');
+INSERT INTO stay VALUES (2, '[3,5)');
+-- expect 12,21,47: SELECT string_agg(id::text || place, ',' ORDER BY id) FROM seat
+-- expect 1b,2same,3b: SELECT string_agg(pos || name, ',' ORDER BY pos) FROM step
+-- expect 2: SELECT id FROM stay
+-- expect 1: SELECT count(*) FROM gemel.conflict WHERE table_name = 'seat' AND losing_row ->> 'id' = '3'

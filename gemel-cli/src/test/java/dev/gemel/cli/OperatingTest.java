@@ -114,6 +114,25 @@ class OperatingTest {
     }
 
     @Test
+    void aLosingUpdateIsListedAndRestoredWithTheLargeValueThatItLeftUnchanged() {
+        twins.a().execute("""
+                CREATE TABLE paper (id int PRIMARY KEY, title text, body text);
+                ALTER TABLE paper ALTER body SET STORAGE EXTERNAL;
+                INSERT INTO paper VALUES (1, 'draft', repeat('x', 9000))""");
+        twins.hold();
+        twins.b().execute("UPDATE paper SET title = 'final'");
+        twins.a().execute("DELETE FROM paper");
+        twins.start();
+        expect(0, "wait");
+
+        assertThat(expect(0, "conflicts").out()).containsOnlyOnce("title=final").contains("body=xxx");
+        expect(0, "conflicts", "restore", twins.a().value("SELECT id FROM gemel.conflict WHERE table_name = 'paper'"));
+        expect(0, "wait");
+
+        assertThat(twins.a().value("SELECT title || length(body) FROM paper")).isEqualTo("final9000");
+    }
+
+    @Test
     void aBlockedChangeEndsTheWaitEarlyAndIsSkippedOnRecord() {
         expect(2, "skip", "a-to-b");
         twins.hold();

@@ -10,6 +10,7 @@ import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Stamp;
 import dev.gemel.core.engine.Progress;
 import dev.gemel.core.engine.Target;
+import dev.gemel.core.engine.Trust;
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.twin.ConflictRule;
@@ -89,7 +90,8 @@ final class Batch {
     void add(Change change) {
         if (change instanceof Change.Begin begin) {
             transaction = begin;
-            stamp = new Stamp(begin.position(), begin.time(), seen);
+            boolean backdated = !subscription.isOneWay() && progress.delivered().outdates(begin.time());
+            stamp = new Stamp(begin.position(), begin.time(), seen, backdated);
             ordinal = 0;
             return;
         }
@@ -168,6 +170,10 @@ final class Batch {
                                     .map(table -> table.name().toString())
                                     .collect(joining(", ")) + ": ",
                     () -> target.truncate(truncate, seen, rule.survivorsAfterMicros(stamp)));
+            if (stamp.backdated()) {
+                truncate.tables()
+                        .forEach(each -> target.table(each, seen).ifPresent(table -> table.recheckAll(Trust.NEITHER)));
+            }
         }
     }
 

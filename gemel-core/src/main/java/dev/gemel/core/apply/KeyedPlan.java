@@ -105,7 +105,7 @@ final class KeyedPlan implements Plan {
             if (rule.isContested(stamp, slot.local)) {
                 conflict(Conflict.Kind.UPDATE_DELETE, slot, stamp, applies, null);
             }
-            doubtIfRewritten(slot, stamp);
+            doubtTimes(slot, stamp);
         }
         if (applies) {
             set(slot, null, null);
@@ -139,7 +139,7 @@ final class KeyedPlan implements Plan {
             // An update of a row that left no tombstone: its key was changed here, and the twin will judge that.
             findings.recheck(slot.key, Trust.NEITHER);
         }
-        doubtIfRewritten(slot, stamp);
+        doubtTimes(slot, stamp);
         Row result = applies ? incoming : local;
         for (int column : adding) {
             Sums.Addition addition =
@@ -185,8 +185,10 @@ final class KeyedPlan implements Plan {
         findings.recheck(slot.key, Trust.THIS_NODE);
     }
 
-    private void doubtIfRewritten(Slot slot, Stamp stamp) {
-        if (rule.isContested(stamp, slot.found.rewritten())) {
+    private void doubtTimes(Slot slot, Stamp stamp) {
+        if (stamp.backdated() && slot.local != null) {
+            findings.recheck(slot.key, rule.isContested(stamp, slot.local) ? Trust.THIS_NODE : Trust.NEITHER);
+        } else if (rule.isContested(stamp, slot.found.rewritten())) {
             findings.recheck(slot.key, Trust.NEITHER);
         }
     }

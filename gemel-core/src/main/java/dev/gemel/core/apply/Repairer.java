@@ -179,7 +179,7 @@ public final class Repairer implements Mender {
                 throw failure;
             }
             for (Row row : added) {
-                List<Held> rivals = table.rivals(row);
+                List<Held> rivals = table.rivals(row, false);
                 if (!rivals.isEmpty()) {
                     Eviction.evict(target, table, rule, row, rivals, oneWay == null);
                 }

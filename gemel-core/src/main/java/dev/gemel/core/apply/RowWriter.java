@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Writes the edits of several tables, quickly where nothing is contested and exactly where something is. */
 final class RowWriter {
@@ -29,7 +30,10 @@ final class RowWriter {
     /** The quick way met something that it cannot judge; the batch must be done again with care. */
     static final class NeedsCare extends GemelException {
         NeedsCare() {
-            super(Kind.REFUSED, "a change met a tombstone", "Gemel judges each change by itself next.");
+            super(
+                    Kind.REFUSED,
+                    "a change met a tombstone, or a deferrable constraint",
+                    "Gemel judges each change by itself next.");
         }
     }
 
@@ -44,6 +48,9 @@ final class RowWriter {
     void writeQuickly(Map<TargetTable, List<Edit>> pending, Mark seen) {
         Map<TargetTable, BooleanSupplier> unchecked = new LinkedHashMap<>();
         pending.forEach((table, edits) -> {
+            if (meetsDeferred(table, edits)) {
+                throw new NeedsCare();
+            }
             if (table.shape().keyless()) {
                 new KeylessPlan(table, edits, rule, null).write(target);
                 unchecked.put(
@@ -52,6 +59,7 @@ final class RowWriter {
                                 .filter(time -> !seen.covers(time))
                                 .isPresent());
             } else if (table.traits().referencedBeyondKey()
+                    || edits.stream().anyMatch(edit -> edit.stamp().backdated())
                     || !rule.sums(table.shape(), table.traits().ancestors()).isEmpty()) {
                 plan(table, edits).write(target);
             } else if (edits.stream().allMatch(edit -> edit.before() == null)) {
@@ -79,18 +87,47 @@ final class RowWriter {
 
     /** Halves what fails until source order avoids the failure, or one edit is found to cause it. */
     void writeCarefully(TargetTable table, List<Edit> edits) {
+        writeCarefully(table, edits, true);
+    }
+
+    private void writeCarefully(TargetTable table, List<Edit> edits, boolean checkingDeferred) {
         try {
-            target.attempt(() -> plan(table, edits).write(target));
+            target.attempt(() -> {
+                if (checkingDeferred && meetsDeferred(table, edits)) {
+                    throw new NeedsCare();
+                }
+                plan(table, edits).write(target);
+            });
         } catch (GemelException failure) {
             if (failure.isTransient()) {
                 throw failure;
             }
-            if (edits.size() == 1) {
-                settle(table, edits.get(0), failure);
-            } else {
+            if (edits.size() > 1) {
                 writeCarefully(table, edits.subList(0, edits.size() / 2));
                 writeCarefully(table, edits.subList(edits.size() / 2, edits.size()));
+            } else if (!(failure instanceof NeedsCare)) {
+                settle(table, edits.get(0), failure);
+            } else if (!settlesDeferred(table, edits.get(0))) {
+                writeCarefully(table, edits, false);
             }
+        }
+    }
+
+    private static boolean meetsDeferred(TargetTable table, List<Edit> edits) {
+        return table.meetsDeferred(
+                edits.stream().filter(edit -> edit.after() != null).map(Edit::row),
+                edits.get(0).stamp().seen());
+    }
+
+    /** Whatever else is wrong with the edit is left to the ordinary write that follows. */
+    private boolean settlesDeferred(TargetTable table, Edit edit) {
+        try {
+            return settleDuplicate(table, edit);
+        } catch (GemelException failure) {
+            if (failure.isTransient() || failure instanceof ChangeFailure) {
+                throw failure;
+            }
+            return false;
         }
     }
 
@@ -146,10 +183,7 @@ final class RowWriter {
             writeCarefully(table, List.of(edit.insertion(row)));
             return true;
         }
-        List<Held> rivals = table.rivals(row).stream()
-                .filter(rival -> (shape.keyless() && edit.before() == null)
-                        || !shape.keyOf(row).equals(shape.keyOf(requireNonNull(rival.row()))))
-                .toList();
+        List<Held> rivals = rivals(table, edit, row);
         if (rivals.isEmpty()
                 || (table.traits().altered()
                         && rivals.stream().noneMatch(rival -> rule.isContested(edit.stamp(), rival.written())))) {
@@ -169,6 +203,19 @@ final class RowWriter {
             }
         });
         return true;
+    }
+
+    /** Under a deferrable constraint, a rival that the source had seen is one that its transaction moves later. */
+    private List<Held> rivals(TargetTable table, Edit edit, Row row) {
+        Table shape = table.shape();
+        return Stream.concat(
+                        table.rivals(row, false).stream(),
+                        table.rivals(row, true).stream()
+                                .filter(rival -> rule.isContested(edit.stamp(), rival.written())))
+                .distinct()
+                .filter(rival -> (shape.keyless() && edit.before() == null)
+                        || !shape.keyOf(row).equals(shape.keyOf(requireNonNull(rival.row()))))
+                .toList();
     }
 
     /** The source will evict the losing row when the winner reaches it, so its earlier version goes here too. */

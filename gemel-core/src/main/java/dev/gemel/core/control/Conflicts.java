@@ -13,10 +13,8 @@ import dev.gemel.core.topology.Subscription;
 import dev.gemel.core.topology.Topology;
 import dev.gemel.core.topology.TwinRules;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,13 +57,10 @@ public final class Conflicts {
     public record Restoration(String node, Conflict conflict, Restored outcome) {}
 
     /** The twins each see their own side of a conflict, so its details and its winning row may differ. */
-    private record Likeness(
-            TableName table,
-            Map<String, @Nullable String> key,
-            String loser,
-            @Nullable Map<String, @Nullable String> losingRow) {
-        static Likeness of(Conflict conflict) {
-            return new Likeness(conflict.table(), conflict.key(), conflict.loser(), conflict.losingRow());
+    private record Likeness(TableName table, Map<String, @Nullable String> key, String loser) {
+        static Likeness of(Listed listed) {
+            Conflict conflict = listed.conflict();
+            return new Likeness(conflict.table(), conflict.key(), conflict.loser());
         }
     }
 
@@ -117,8 +112,7 @@ public final class Conflicts {
                     ConflictLog log = control.console().conflictLog();
                     Optional<Entry> entry = log.find(number);
                     if (entry.isPresent()) {
-                        return new Restoration(
-                                node, entry.get().conflict(), log.restore(entry.get(), topology.twins()));
+                        return restore(node, log, entry.get());
                     }
                 }
             }
@@ -127,6 +121,20 @@ public final class Conflicts {
                 Kind.USAGE,
                 "there is no conflict " + id,
                 "Give an id as `gemel conflicts` lists it, such as " + nodes.get(0) + ":12.");
+    }
+
+    private Restoration restore(String node, ConflictLog log, Entry entry) {
+        String twin = topology.twins().other(node);
+        if (entry.conflict().loser().equals(twin) && log.isPartial(entry)) {
+            try (Control control = Orders.openReady(topology, twin)) {
+                ConflictLog losers = control.console().conflictLog();
+                Optional<Entry> fuller = losers.fuller(entry);
+                if (fuller.isPresent()) {
+                    return restore(twin, losers, fuller.get());
+                }
+            }
+        }
+        return new Restoration(node, entry.conflict(), log.restore(entry, topology.twins()));
     }
 
     private List<Listed> read(String node, int limit, List<Problem> failures) {
@@ -143,26 +151,40 @@ public final class Conflicts {
 
     /** Pairs entries one to one, so that a conflict that happened twice shows twice. */
     static List<Listed> merge(List<Listed> first, List<Listed> second) {
-        Map<Likeness, Deque<Listed>> unpaired = new LinkedHashMap<>();
+        Map<Likeness, List<Listed>> unpaired = new LinkedHashMap<>();
         for (Listed entry : second) {
-            unpaired.computeIfAbsent(Likeness.of(entry.conflict()), likeness -> new ArrayDeque<>())
+            unpaired.computeIfAbsent(Likeness.of(entry), likeness -> new ArrayList<>())
                     .add(entry);
         }
         List<Listed> merged = new ArrayList<>();
         for (Listed entry : first) {
-            Deque<Listed> alike = unpaired.get(Likeness.of(entry.conflict()));
-            Listed twin = alike == null ? null : alike.poll();
-            merged.add(
-                    twin == null
-                            ? entry
-                            : new Listed(
-                                    List.of(entry.id(), twin.id()),
-                                    entry.loggedAt(),
-                                    entry.conflict(),
-                                    entry.restoredAt() != null ? entry.restoredAt() : twin.restoredAt()));
+            List<Listed> alike = unpaired.computeIfAbsent(Likeness.of(entry), likeness -> new ArrayList<>());
+            Optional<Listed> twin = alike.stream()
+                    .filter(other -> holds(entry, other) || holds(other, entry))
+                    .findFirst();
+            twin.ifPresent(alike::remove);
+            merged.add(twin.map(other -> holds(entry, other) ? paired(entry, other) : paired(other, entry))
+                    .orElse(entry));
         }
         unpaired.values().forEach(merged::addAll);
         merged.sort(Comparator.comparing(Listed::loggedAt).reversed());
         return merged;
+    }
+
+    /** Whether one losing row has all of another's values. Only the loser's twin knows its unchanged large ones. */
+    private static boolean holds(Listed one, Listed other) {
+        Map<String, @Nullable String> whole = one.conflict().losingRow();
+        Map<String, @Nullable String> part = other.conflict().losingRow();
+        return whole == null || part == null
+                ? (whole == null && part == null)
+                : whole.entrySet().containsAll(part.entrySet());
+    }
+
+    private static Listed paired(Listed shown, Listed other) {
+        return new Listed(
+                List.of(shown.id(), other.id()),
+                shown.loggedAt(),
+                shown.conflict(),
+                shown.restoredAt() != null ? shown.restoredAt() : other.restoredAt());
     }
 }

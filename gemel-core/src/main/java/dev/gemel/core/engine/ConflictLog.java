@@ -14,6 +14,12 @@ public interface ConflictLog {
 
     Optional<Entry> find(long id);
 
+    /** Whether the losing row lacks a column, as it does if the twin's update left a large value unchanged. */
+    boolean isPartial(Entry entry);
+
+    /** This node's entry for the same losing row as the twin's, with more of its values. */
+    Optional<Entry> fuller(Entry twins);
+
     /**
      * Brings back the version that lost, as a local write that replicates, and logs the version that this replaces.
      *

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table of a {@link Target}, written set-wise. Rows and keys have the layout of {@link #shape}. */
@@ -37,8 +38,11 @@ public interface TargetTable {
     /** Locks what is held under each key and reads it, tombstones included. */
     List<Held> lock(List<Row> keys);
 
-    /** Locks and reads the rows under other keys that claim one of this row's unique values. */
-    List<Held> rivals(Row row);
+    /** Locks and reads the rows that claim one of this row's unique values, under either sort of constraint. */
+    List<Held> rivals(Row row, boolean deferrable);
+
+    /** Whether a row collides with a local write beyond the mark under a deferrable constraint, which no write checks. */
+    boolean meetsDeferred(Stream<Row> rows, Mark seen);
 
     /** The latest tombstone of each key, or null. */
     List<@Nullable CommitTime> tombstones(List<Row> keys);

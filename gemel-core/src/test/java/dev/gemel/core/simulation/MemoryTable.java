@@ -21,6 +21,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One table of a {@link MemoryTarget}, which enforces its key and its unique value row by row. */
 record MemoryTable(Table shape, Supplier<Contents> work, LongSupplier numbers, Consumer<String> failurePoint)
@@ -100,9 +101,17 @@ record MemoryTable(Table shape, Supplier<Contents> work, LongSupplier numbers, C
     }
 
     @Override
-    public List<Held> rivals(Row row) {
-        return lock(
-                work.get().rivals(shape, row).stream().map(Contents.Stored::key).toList());
+    public boolean meetsDeferred(Stream<Row> rows, Mark seen) {
+        return false;
+    }
+
+    @Override
+    public List<Held> rivals(Row row, boolean deferrable) {
+        return deferrable
+                ? List.of()
+                : lock(work.get().rivals(shape, row).stream()
+                        .map(Contents.Stored::key)
+                        .toList());
     }
 
     @Override

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the subscriber, with what Gemel keeps beside it. */
@@ -30,6 +31,7 @@ final class PostgresTable implements TargetTable {
     private final Traits traits;
     private final Set<Long> rewriteMicros;
     private final Rows rows;
+    private final Rivalry rivalry;
     private final Sidecars sidecars;
     /** Where each column of the table's own key is in the shape's; null if the two differ, and tombstones cannot help. */
     private final @Nullable List<Integer> tombstoneKey;
@@ -52,6 +54,7 @@ final class PostgresTable implements TargetTable {
         Table shape = projection.shape();
         List<String> key = shape.keyless() ? List.of() : shape.keyColumns();
         rows = new Rows(sidecars.session(), sidecars.local(), layout, shape);
+        rivalry = new Rivalry(sidecars.session(), sidecars.local(), layout, shape);
         traits = new Traits(
                 sidecars.local().matter()
                         && layout.referencedBy().stream()
@@ -116,8 +119,13 @@ final class PostgresTable implements TargetTable {
     }
 
     @Override
-    public List<Held> rivals(Row row) {
-        List<Held> rivals = rows.rivals(row);
+    public boolean meetsDeferred(Stream<Row> incoming, Mark seen) {
+        return rivalry.meetsDeferred(incoming, seen);
+    }
+
+    @Override
+    public List<Held> rivals(Row row, boolean deferrable) {
+        List<Held> rivals = rivalry.rivals(row, deferrable);
         return withTombstones(
                 rivals,
                 rivals.stream()

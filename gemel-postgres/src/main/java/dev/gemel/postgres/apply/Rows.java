@@ -4,7 +4,6 @@ import dev.gemel.core.change.Mark;
 import dev.gemel.core.change.Row;
 import dev.gemel.core.change.Table;
 import dev.gemel.core.engine.Held;
-import dev.gemel.postgres.connect.Sql;
 import dev.gemel.postgres.connect.TextArray;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -41,7 +40,6 @@ final class Rows {
             "numeric",
             "date",
             "smallint");
-    private static final String RIVALRY = Sql.resource(Rows.class, "rivalry.sql");
 
     private final ApplySession session;
     private final LocalWrites local;
@@ -127,19 +125,6 @@ final class Rows {
                 keys.size(),
                 layout,
                 local);
-    }
-
-    List<Held> rivals(Row row) {
-        List<String> conditions = session.plain().query(RIVALRY, found -> found.getString(1), layout.relid());
-        if (conditions.isEmpty()) {
-            return List.of();
-        }
-        // The conditions may hold the operator ?, which the driver would take for a parameter.
-        List<String> literals = row.texts().stream()
-                .map(text -> "ARRAY[" + (text == null ? "NULL" : Sql.literal(text)) + "]::text[]")
-                .toList();
-        List<List<String>> found = session.queryAsWritten(writer(), sql.rivals(conditions, literals::get));
-        return Holdings.of(found, found.size(), layout, local);
     }
 
     private List<List<String>> query(

@@ -177,6 +177,25 @@ final class Statements {
 
     /** The rows that collide with one given row under any of the conditions. */
     String rivals(List<String> conditions, IntFunction<String> parameter) {
+        return held(candidate(" FROM " + values(columns.size(), parameter)) + ", found AS ("
+                + found(
+                        "row_number() OVER ()",
+                        "(SELECT t.xmin, t.ctid, t.* " + colliding(conditions) + " FOR UPDATE) t")
+                + ")");
+    }
+
+    /** Gives a row if any given row collides with one that meets a further condition. */
+    String anyRival(List<String> conditions, String further, IntFunction<String> parameter) {
+        return "SELECT NULL::text[] FROM " + values(columns.size(), parameter) + " WHERE EXISTS (WITH " + candidate("")
+                + " SELECT " + colliding(conditions) + " AND " + further + ") LIMIT 1";
+    }
+
+    private String colliding(List<String> conditions) {
+        return "FROM " + layout.only() + " t WHERE ((" + String.join(") OR (", conditions) + "))";
+    }
+
+    /** Row {@code u} under the names of the table's columns, with the generated ones. */
+    private String candidate(String from) {
         List<String> given = new ArrayList<>();
         List<String> generated = new ArrayList<>(List.of("given.*"));
         for (Layout.Column column : layout.columns()) {
@@ -191,14 +210,8 @@ final class Statements {
                 generated.add(column.cast("(" + column.generation() + ")") + naming);
             }
         }
-        return held("given AS MATERIALIZED (SELECT " + String.join(", ", given) + " FROM "
-                + values(columns.size(), parameter)
-                + "), candidate AS MATERIALIZED (SELECT " + String.join(", ", generated) + " FROM given), found AS ("
-                + found(
-                        "row_number() OVER ()",
-                        "(SELECT t.xmin, t.ctid, t.* FROM " + layout.only() + " t WHERE ("
-                                + String.join(") OR (", conditions) + ") FOR UPDATE) t")
-                + ")");
+        return "given AS MATERIALIZED (SELECT " + String.join(", ", given) + from
+                + "), candidate AS MATERIALIZED (SELECT " + String.join(", ", generated) + " FROM given)";
     }
 
     private String found(String number, String from) {

@@ -5,9 +5,11 @@ import dev.gemel.core.change.TableName;
 import dev.gemel.core.engine.ConflictLog;
 import dev.gemel.core.topology.TwinRules;
 import dev.gemel.postgres.connect.Session;
+import dev.gemel.postgres.connect.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,33 @@ final class PostgresConflictLog implements ConflictLog {
     @Override
     public Optional<Entry> find(long id) {
         return session.first(SELECT + "WHERE id = ?", PostgresConflictLog::entry, id);
+    }
+
+    @Override
+    public boolean isPartial(Entry entry) {
+        return session.is("""
+                SELECT true FROM gemel.conflict c JOIN pg_attribute a ON a.attrelid = to_regclass(?)
+                WHERE c.id = ? AND a.attlen = -1 AND NOT a.attisdropped AND a.attgenerated = ''
+                  AND json_typeof(c.losing_row) = 'object' AND c.losing_row -> a.attname::text IS NULL""", Sql.name(entry.conflict().table()), entry.id());
+    }
+
+    @Override
+    public Optional<Entry> fuller(Entry twins) {
+        Conflict conflict = twins.conflict();
+        Map<String, @Nullable String> known = Objects.requireNonNull(conflict.losingRow());
+        return session.first(
+                SELECT + """
+                CROSS JOIN jsonb_object(?, ?) known
+                WHERE (table_schema, table_name, loser) = (?, ?, ?)
+                  AND c.losing_row::jsonb @> known AND c.losing_row::jsonb <> known
+                ORDER BY abs(extract(epoch FROM logged_at - ?::timestamptz)) LIMIT 1""",
+                PostgresConflictLog::entry,
+                new ArrayList<>(known.keySet()),
+                new ArrayList<>(known.values()),
+                conflict.table().schema(),
+                conflict.table().name(),
+                conflict.loser(),
+                twins.loggedAt().toString());
     }
 
     @Override
