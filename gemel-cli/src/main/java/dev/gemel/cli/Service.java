@@ -8,6 +8,7 @@ import dev.gemel.cli.output.ProgressDisplay;
 import dev.gemel.core.agent.Agent;
 import dev.gemel.core.agent.Replicator;
 import dev.gemel.core.control.Registrar;
+import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.Problem;
 import dev.gemel.core.jobs.Jobs;
 import dev.gemel.core.notify.Office;
@@ -18,6 +19,7 @@ import dev.gemel.monitor.Monitor;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +57,10 @@ final class Service {
                 if (!findings.setUp()) {
                     setup.notes().forEach(note -> LOG.info("Note: {}", note));
                 }
-                setup.run();
+                persistently(() -> {
+                    setup.run();
+                    return true;
+                });
                 registrar.start();
                 try (Replicator replicator = new Replicator(
                         context.topology(),
@@ -105,13 +110,35 @@ final class Service {
                 .collect(joining(", "));
     }
 
+    /** A service that has run before outlasts a server that goes down just as it starts. */
+    private <T> T persistently(Supplier<T> step) throws InterruptedException {
+        while (true) {
+            try {
+                return step.get();
+            } catch (GemelException failure) {
+                if (failure.kind() != GemelException.Kind.UNAVAILABLE
+                        || Thread.currentThread().isInterrupted()
+                        || !hasRunBefore()) {
+                    throw failure;
+                }
+                LOG.warn("{}. Retrying. {}", failure.getMessage(), failure.remedy());
+                Thread.sleep(RETRY.toMillis());
+            }
+        }
+    }
+
+    private boolean hasRunBefore() {
+        return context.topology().nodes().keySet().stream()
+                .anyMatch(node -> context.store().sizeBytes(node) > 0);
+    }
+
     /** After a power cut Gemel may be up before either server. Only the store then tells that they are twins. */
     private Findings check(Setup setup) throws InterruptedException {
         List<String> nodes =
                 context.topology().hasTwins() ? context.topology().twins().nodes() : List.of();
         List<Problem> reported = List.of();
         while (true) {
-            Findings findings = setup.check();
+            Findings findings = persistently(setup::check);
             if (findings.allowsRun()
                     || nodes.isEmpty()
                     || findings.unreachable().size() < nodes.size()

@@ -10,6 +10,9 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +84,24 @@ class OperatingTest {
 
         await().untilAsserted(() -> assertThat(expect(1, "status").out()).containsPattern("a-to-b +stopped"));
         assertThat(expect(1, "wait", "--timeout", "1s").err()).contains("is not running");
+    }
+
+    @Test
+    void aConnectionLostDuringTheStartDoesNotEndTheService() throws SQLException {
+        String cutWaiters = """
+                SELECT bool_or(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity
+                WHERE datname = current_database() AND wait_event = 'relation'""";
+        twins.hold();
+        try (Connection holder = twins.b().connect();
+                Statement statement = holder.createStatement()) {
+            statement.execute("BEGIN; LOCK gemel.node");
+            twins.start();
+            // Twice, since the access check that comes first tolerates a node that is down.
+            for (int cut = 0; cut < 2; cut++) {
+                await().until(() -> twins.b().value(cutWaiters) != null);
+            }
+        }
+        expect(0, "wait", "--timeout", "30s");
     }
 
     @Test
