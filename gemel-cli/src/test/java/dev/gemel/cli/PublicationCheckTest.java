@@ -30,6 +30,7 @@ class PublicationCheckTest {
                       - public.taken
                       - {table: public.h, where: "public.is_eu(region)"}
                       - {table: public.i, where: "mail IN ('a@x', 'b@x')"}
+                      - {table: public.j, columns: [id, size]}
                   other:
                     publisher: shop
                     articles: [public.fin*]
@@ -39,6 +40,7 @@ class PublicationCheckTest {
                 """).create()) {
             rig.node("shop").execute("""
                     CREATE EXTENSION citext; CREATE TABLE i (mail citext); CREATE FUNCTION eu() RETURNS text RETURN 'eu';
+                    CREATE TABLE j (id int PRIMARY KEY, hidden text, size int GENERATED ALWAYS AS (length(hidden)) STORED);
                     CREATE FUNCTION is_eu(text) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1 = eu(); END'""");
             for (String table : List.of("a", "b", "c", "d", "e", "f", "g", "h", "fine", "taken")) {
                 rig.node("shop")
@@ -64,8 +66,9 @@ class PublicationCheckTest {
                     .containsPattern("gemel.yaml:12: .*not immutable")
                     .containsPattern("gemel.yaml:15: .*function eu\\(\\) does not exist")
                     .containsPattern("gemel.yaml:16: .*mail by the operators of its own type")
-                    .containsPattern("gemel.yaml:19: .*one and two would both write")
-                    .contains("table public.taken has rows", "12 obstacles")
+                    .containsPattern("gemel.yaml:17: .*size of public.j is generated from hidden")
+                    .containsPattern("gemel.yaml:20: .*one and two would both write")
+                    .contains("table public.taken has rows", "13 obstacles")
                     .doesNotContain("unrelated");
             assertThat(rig.gemel("run").exitCode()).isEqualTo(2);
             assertThat(rig.node("shop").value(INSTALLED)).isEqualTo("0");

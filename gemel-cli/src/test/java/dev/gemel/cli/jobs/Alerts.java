@@ -42,10 +42,16 @@ final class Alerts {
         return listed(rig.gemel("alerts", "--json"), "state", "kind", "subject");
     }
 
+    /** Does not wait for the schedule. */
+    private static List<String> checked(Rig rig) {
+        rig.gemel("jobs", "run", "alert-check");
+        return of(rig);
+    }
+
     static void awaitFiring(Rig rig, String... alerts) {
         eventually(
                 rig,
-                () -> assertThat(of(rig))
+                () -> assertThat(checked(rig))
                         .containsAll(Stream.of(alerts)
                                 .map(alert -> "firing " + alert)
                                 .toList()));
@@ -54,7 +60,8 @@ final class Alerts {
     static void awaitCleared(Rig rig, String... alerts) {
         for (String alert : alerts) {
             eventually(
-                    rig, () -> assertThat(of(rig)).contains("cleared " + alert).doesNotContain("firing " + alert));
+                    rig,
+                    () -> assertThat(checked(rig)).contains("cleared " + alert).doesNotContain("firing " + alert));
         }
     }
 
@@ -63,7 +70,7 @@ final class Alerts {
             await().atMost(PATIENCE)
                     .pollInSameThread()
                     .pollDelay(Duration.ZERO)
-                    .pollInterval(Duration.ofMillis(200))
+                    .pollInterval(Duration.ofMillis(100))
                     .untilAsserted(assertion::run);
         } catch (RuntimeException e) {
             throw new AssertionError(e.getMessage() + "\n" + rig.gemel("jobs").out() + rig.log(), e);

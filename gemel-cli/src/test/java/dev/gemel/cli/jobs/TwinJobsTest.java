@@ -28,28 +28,26 @@ class TwinJobsTest {
     @Test
     void changesAreKeptByTheRetentionAndALateTwinIsDeactivatedUntilReinitialized() {
         try (Twins twins = Twins.with()
-                .config("alerts: {store-size: 10MB}\ndistributor:\n  retention: {min: 1h}\n" + QUICK)
+                .config("alerts: {store-size: 6MB}\ndistributor:\n  retention: {min: 1h}\n" + QUICK)
                 .create()) {
             Store store = new SqliteStore(twins.folder().resolve("gemel-data"));
             twins.a().execute("CREATE TABLE t (id int PRIMARY KEY, v text)");
             twins.connect();
             twins.a()
                     .execute(
-                            "INSERT INTO t SELECT i, (SELECT string_agg(md5(i || '.' || j), '') FROM generate_series(1, 50) j) FROM generate_series(1, 9000) i");
+                            "INSERT INTO t SELECT i, (SELECT string_agg(md5(i || '.' || j), '') FROM generate_series(1, 50) j) FROM generate_series(1, 4500) i");
             Outcome arrived = twins.gemel("trace", "--json", "--timeout", "60s");
             assertThat(listed(arrived, "state", "to_distributor_ms", "to_subscriber_ms", "total_ms"))
                     .hasSize(2)
                     .allMatch(line -> line.matches("arrived( \\d+){3}"));
             assertThat(twins.gemel("jobs", "run", "distribution-cleanup").output())
                     .contains("succeeded");
-            assertThat(store.sizeBytes("a")).isGreaterThan(10 << 20);
+            assertThat(store.sizeBytes("a")).isGreaterThan(6 << 20);
             awaitFiring(twins, "store-size store");
 
             twins.gemel("pause", "a-to-b").output();
             twins.a().execute("INSERT INTO t VALUES (0, 'waits')");
-            Outcome pending = twins.gemel("trace", "--timeout", "3s");
-            assertThat(pending.exitCode()).isOne();
-            assertThat(pending.out()).containsPattern("a-to-b .* \\d+ms +pending +pending");
+            awaitStoredOnly(twins);
             twins.clock().skip(Duration.ofMinutes(61));
             awaitCleared(twins, "store-size store");
             awaitFiring(twins, "latency a-to-b");
@@ -60,7 +58,7 @@ class TwinJobsTest {
 
             twins.gemel("pause", "a-to-b").output();
             twins.a().execute("INSERT INTO t VALUES (-1, 'too late')");
-            assertThat(twins.gemel("trace", "--timeout", "3s").out()).containsPattern("a-to-b .* \\d+ms +pending");
+            awaitStoredOnly(twins);
             twins.clock().skip(Duration.ofHours(37));
             awaitFiring(twins, "nearing-deactivation a-to-b");
             assertThat(twins.gemel("status").out()).contains("alert nearing-deactivation", "deactivated at 3d");
@@ -93,6 +91,14 @@ class TwinJobsTest {
             twins.assertIdentical();
             awaitCleared(twins, "deactivated a-to-b");
         }
+    }
+
+    private static void awaitStoredOnly(Twins twins) {
+        eventually(twins, () -> {
+            Outcome pending = twins.gemel("trace", "--timeout", "400ms");
+            assertThat(pending.exitCode()).isOne();
+            assertThat(pending.out()).containsPattern("a-to-b .* \\d+ms +pending +pending");
+        });
     }
 
     @Test
@@ -179,7 +185,6 @@ class TwinJobsTest {
     void aKilledProcessLeavesAnUnloggedStopAndItsJobsRunWithoutIt() {
         try (Twins twins = Twins.with()
                 .childJvm()
-                .ownServers("autovacuum = off")
                 .config("alerts: {retained-wal: 40MB}\ndistributor:\n" + QUICK)
                 .create()) {
             twins.connect();

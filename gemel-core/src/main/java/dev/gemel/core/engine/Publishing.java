@@ -65,6 +65,11 @@ public interface Publishing {
 
     void activate(Subscription subscription);
 
+    /** Whether {@link #configure} once left the subscription out, so that nothing was captured or kept for it. */
+    boolean hasDeparted(Subscription subscription);
+
+    void forgetDeparture(Subscription subscription);
+
     /** The statements that install Gemel in a publisher, or with nothing to capture, in a node that only has a broker. */
     String script(List<Subscription> served, List<Article> notified);
 }

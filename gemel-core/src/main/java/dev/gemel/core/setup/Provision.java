@@ -86,6 +86,7 @@ final class Provision {
     private void withdrawIfUnused(String name, Installer installer) {
         if (store.sizeBytes(name) > 0
                 && installer.installation().filter(found -> found.rank() < 0).isPresent()) {
+            installer.publishing().configure(List.of(), List.of());
             installer.publishing().withdraw();
             store.discard(name);
             LOG.info("{} has no subscribers or notifications any more, and no longer captures changes", name);

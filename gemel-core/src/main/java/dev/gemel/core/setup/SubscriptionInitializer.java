@@ -46,6 +46,7 @@ final class SubscriptionInitializer implements Initializer {
     public boolean isDue() {
         boolean first = watcher == null;
         if (watcher == null) {
+            Homecoming.orderCopy(topology, way);
             watcher = topology.node(way.subscriber()).openInstaller();
         }
         return watcher.subscribing(way).state().isDue(terms) || (first && owesLog(watcher));

@@ -119,6 +119,7 @@ public final class ChangeFeed {
                 "subscription " + subscription.name() + " has a gap: " + subscription.subscriber() + " is at " + last
                         + ", and " + cause + ". The store was lost or damaged, or a node was restored",
                 "Put the store back if a copy of it exists. Otherwise run `gemel reinit " + subscription.name()
-                        + "`, which overwrites " + subscription.subscriber() + " after saving its unsent writes.");
+                        + "`, which overwrites " + subscription.subscriber()
+                        + (subscription.isOneWay() ? "." : " after saving its unsent writes."));
     }
 }

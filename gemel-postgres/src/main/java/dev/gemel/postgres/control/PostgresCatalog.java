@@ -69,10 +69,12 @@ final class PostgresCatalog implements Catalog {
             return false;
         }
         session.inTransaction(() -> {
-            session.execute("""
-                    LOCK gemel.declared_publication IN EXCLUSIVE MODE;
-                    DELETE FROM gemel.declared_article;
-                    DELETE FROM gemel.declared_subscription""");
+            session.execute("LOCK gemel.declared_publication IN EXCLUSIVE MODE");
+            // No agent is left to take back the report of a subscription that has gone.
+            session.update("""
+                    UPDATE gemel.agent SET blocked = false, problem = NULL, remedy = NULL
+                    WHERE name IN (SELECT name FROM gemel.declared_subscription) AND name <> ALL (?::text[])""", subscriptions.stream().map(Subscription::name).toList());
+            session.execute("DELETE FROM gemel.declared_article; DELETE FROM gemel.declared_subscription");
             session.update(
                     "DELETE FROM gemel.declared_publication WHERE name <> ALL (?::text[])",
                     publications.stream().map(Publication::name).toList());

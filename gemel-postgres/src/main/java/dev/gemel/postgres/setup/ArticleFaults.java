@@ -9,6 +9,7 @@ import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** How an article's column list and row filter meet one table. It needs nothing installed. */
 final class ArticleFaults {
@@ -45,6 +46,17 @@ final class ArticleFaults {
                         row -> Session.texts(row, 1),
                         Sql.name(table))
                 .orElse(List.of()));
+        session
+                .query(
+                        Sql.resource(ArticleFaults.class, "generated-from.sql"),
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        Sql.name(table))
+                .stream()
+                .filter(pair -> article.publishes(pair.getKey()) && !article.publishes(pair.getValue()))
+                .forEach(pair -> problems.add(new Problem(
+                        "the column " + pair.getKey() + " of " + table + " is generated from " + pair.getValue()
+                                + ", which is not in the list",
+                        "List both or neither: the subscriber computes the column itself.")));
         refuseLack(needed, "key", "changes find their rows by the key");
         refuseLack(
                 columns("""

@@ -91,10 +91,10 @@ final class FilterFaults {
         } else {
             refuse(
                     "does not compile: " + failure.reason().replace("index predicates", "a filter"),
-                    UNKNOWN_NAME.contains(failure.sqlState())
+                    failure.sqlState().equals("42883") || failure.sqlState().equals("42704")
                             ? "Give your own functions, types and operators with their schema, also inside a function"
                                     + " that has no SET search_path."
-                            : "Write a condition on the table's columns.");
+                            : "Write a condition on the table's columns, with no table's name before them.");
         }
     }
 

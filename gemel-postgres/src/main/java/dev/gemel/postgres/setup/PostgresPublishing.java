@@ -69,8 +69,14 @@ final class PostgresPublishing implements Publishing {
         boolean changed =
                 !session.queryOnce(settingsSql(served, notified), row -> true).isEmpty();
         session.update(
-                "DELETE FROM gemel.subscriber WHERE publication IS NOT NULL AND name <> ALL (?::text[])",
-                served.stream().map(Subscription::name).toList());
+                """
+                WITH gone AS (
+                    DELETE FROM gemel.subscriber
+                    WHERE publication IS NOT NULL AND (name, subscriber) NOT IN (SELECT * FROM unnest(?::text[], ?::text[]))
+                    RETURNING name, subscriber)
+                INSERT INTO gemel.departed TABLE gone ON CONFLICT DO NOTHING""",
+                served.stream().map(Subscription::name).toList(),
+                served.stream().map(Subscription::subscriber).toList());
         for (Subscription way : served) {
             session.update(
                     """
@@ -191,6 +197,23 @@ final class PostgresPublishing implements Publishing {
         session.update(
                 "UPDATE gemel.subscriber SET state = 'active', last_heard = now(), position = NULL WHERE name = ?",
                 subscription.name());
+    }
+
+    @Override
+    public boolean hasDeparted(Subscription subscription) {
+        return session.is("SELECT to_regclass('gemel.departed') IS NOT NULL")
+                && session.is(
+                        "SELECT true FROM gemel.departed WHERE name = ? AND subscriber = ?",
+                        subscription.name(),
+                        subscription.subscriber());
+    }
+
+    @Override
+    public void forgetDeparture(Subscription subscription) {
+        session.update(
+                "DELETE FROM gemel.departed WHERE name = ? AND subscriber = ?",
+                subscription.name(),
+                subscription.subscriber());
     }
 
     @Override

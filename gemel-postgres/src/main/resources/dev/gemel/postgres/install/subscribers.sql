@@ -12,3 +12,10 @@ CREATE TABLE gemel.subscriber (
     last_heard timestamptz NOT NULL DEFAULT now(),
     position bigint
 );
+
+-- Subscriptions that were taken out of the configuration. One that comes back has missed changes, and is copied anew.
+CREATE TABLE gemel.departed (
+    name text,
+    subscriber text,
+    PRIMARY KEY (name, subscriber)
+);
