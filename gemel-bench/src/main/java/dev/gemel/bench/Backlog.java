@@ -69,11 +69,11 @@ record Backlog(Consumer<Db> prepare, Consumer<Db> pileUp) {
         long launched = System.nanoTime();
         contender.start();
         long started = lab.source.await("SELECT bool_or(active) FROM pg_replication_slots");
-        double cpuBefore = lab.targetCpuSeconds();
+        double cpuBefore = Lab.cpuSeconds(lab.targetServer);
         long finished = contender.target().await("SELECT reached FROM finish");
         samples.add(contender, "start seconds", Lab.seconds(launched, started));
         samples.add(contender, "seconds", Lab.seconds(started, finished));
-        samples.add(contender, "target CPU", lab.targetCpuSeconds() - cpuBefore);
+        samples.add(contender, "target CPU", Lab.cpuSeconds(lab.targetServer) - cpuBefore);
         if (contender instanceof Gemel gemel) {
             samples.add("process CPU", gemel.cpuSeconds());
             samples.add("resident MB", gemel.peakMegabytes());

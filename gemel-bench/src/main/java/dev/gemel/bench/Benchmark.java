@@ -97,16 +97,16 @@ public final class Benchmark {
     private void crowd() {
         Samples samples = Trials.crowd(runs);
         report.addCost(
-                "One DDL statement, 2 tables against 5,002",
+                "One DDL statement, 1 table against 5,001",
                 "%.1f ms against %.1f ms",
                 samples.median("few DDL ms"),
                 samples.median("many DDL ms"));
         report.addCost(
-                "Applying 200,000 rows, 2 tables against 5,002",
+                "Applying 200,000 rows, 1 table against 5,001",
                 "%.2f s against %.2f s",
                 samples.median("few apply seconds"),
                 samples.median("many apply seconds"));
-        report.addCost("Gemel's process on idle twins", "%.1f%% of a core", samples.median("idle percent"));
+        report.addCost("Idle twins", "%.1f%% of a core in Gemel, %.1f%% in both servers", samples.median("idle percent"), samples.median("servers' idle percent"));
         report.addCost("`gemel status`", "%.2f s", samples.median("status seconds"));
     }
 }

@@ -73,11 +73,11 @@ final class Lab implements AutoCloseable {
         return List.of(sourceServer.dataFolder(), targetServer.dataFolder(), folder);
     }
 
-    /** The processor time that the target server's live processes have used. */
-    double targetCpuSeconds() {
+    /** The processor time that a server's live processes have used. */
+    static double cpuSeconds(EmbeddedServer server) {
         try {
             long postmaster =
-                    Long.parseLong(Files.readAllLines(targetServer.dataFolder().resolve("postmaster.pid"))
+                    Long.parseLong(Files.readAllLines(server.dataFolder().resolve("postmaster.pid"))
                             .get(0));
             return ProcessHandle.of(postmaster)
                     .orElseThrow()

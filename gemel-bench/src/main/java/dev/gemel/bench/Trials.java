@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 final class Trials {
     private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
     private static final Duration IDLE = Duration.ofSeconds(10);
-    private static final int STATEMENTS = 100;
+    private static final int ROUNDS = 25;
+private static final List<String> DDL = List.of("CREATE TABLE passing (id int PRIMARY KEY)", "ALTER TABLE passing ADD n int", "CREATE INDEX ON passing (n)", "DROP TABLE passing");
 
     private Trials() {}
 
@@ -79,7 +80,7 @@ final class Trials {
         try (Lab lab = new Lab();
                 Gemel gemel = new Gemel(lab, true)) {
             lab.source.sql(
-                    "CREATE TABLE item (id int PRIMARY KEY); CREATE TABLE altered (id int PRIMARY KEY, n int); CREATE SCHEMA crowd");
+                    "CREATE TABLE item (id int PRIMARY KEY);  CREATE SCHEMA crowd");
             gemel.link();
             gemel.start();
             work(lab, gemel, "warm-up", 1, samples);
@@ -91,8 +92,10 @@ final class Trials {
             }
             for (int run = 0; run < runs; run++) {
                 double before = gemel.cpuSeconds();
+double serversBefore = Lab.cpuSeconds(lab.sourceServer) + Lab.cpuSeconds(lab.targetServer);
                 lab.source.sql("SELECT pg_sleep(" + IDLE.toSeconds() + ")");
                 samples.add("idle percent", (gemel.cpuSeconds() - before) * 100 / IDLE.toSeconds());
+samples.add("servers' idle percent", (Lab.cpuSeconds(lab.sourceServer) + Lab.cpuSeconds(lab.targetServer) - serversBefore) * 100 / IDLE.toSeconds());
             }
             lab.source.sql("""
                     DO $$ BEGIN FOR i IN 1..5000 LOOP
@@ -109,10 +112,8 @@ final class Trials {
         for (int run = 0; run < runs; run++) {
             gemel.command("wait", "--timeout", "600s");
             long started = System.nanoTime();
-            for (int i = 0; i < STATEMENTS; i++) {
-                lab.source.sql("ALTER TABLE altered ALTER n SET DEFAULT " + i);
-            }
-            samples.add(tables + " DDL ms", Lab.seconds(started, System.nanoTime()) * 1000 / STATEMENTS);
+            for (int i = 0; i < ROUNDS; i++) { DDL.forEach(lab.source::sql); }
+            samples.add(tables + " DDL ms", Lab.seconds(started, System.nanoTime()) * 1000 / ROUNDS / DDL.size());
             gemel.command("wait", "--timeout", "600s");
             String last = lab.source.sql("SELECT coalesce(max(id), 0) + 200000 FROM item");
             lab.source.sql("INSERT INTO item SELECT generate_series(" + last + " - 199999, " + last + ")");
