@@ -106,7 +106,11 @@ public final class Benchmark {
                 "%.2f s against %.2f s",
                 samples.median("few apply seconds"),
                 samples.median("many apply seconds"));
-        report.addCost("Idle twins", "%.1f%% of a core in Gemel, %.1f%% in both servers", samples.median("idle percent"), samples.median("servers' idle percent"));
+        report.addCost(
+                "Idle twins",
+                "%.1f%% of a core in Gemel, %.1f%% in both servers",
+                samples.median("idle percent"),
+                samples.median("servers' idle percent"));
         report.addCost("`gemel status`", "%.2f s", samples.median("status seconds"));
     }
 }

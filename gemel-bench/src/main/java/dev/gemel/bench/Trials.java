@@ -10,7 +10,11 @@ final class Trials {
     private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
     private static final Duration IDLE = Duration.ofSeconds(10);
     private static final int ROUNDS = 25;
-private static final List<String> DDL = List.of("CREATE TABLE passing (id int PRIMARY KEY)", "ALTER TABLE passing ADD n int", "CREATE INDEX ON passing (n)", "DROP TABLE passing");
+    private static final List<String> DDL = List.of(
+            "CREATE TABLE passing (id int PRIMARY KEY)",
+            "ALTER TABLE passing ADD n int",
+            "CREATE INDEX ON passing (n)",
+            "DROP TABLE passing");
 
     private Trials() {}
 
@@ -79,8 +83,7 @@ private static final List<String> DDL = List.of("CREATE TABLE passing (id int PR
         Samples samples = new Samples();
         try (Lab lab = new Lab();
                 Gemel gemel = new Gemel(lab, true)) {
-            lab.source.sql(
-                    "CREATE TABLE item (id int PRIMARY KEY);  CREATE SCHEMA crowd");
+            lab.source.sql("CREATE TABLE item (id int PRIMARY KEY);  CREATE SCHEMA crowd");
             gemel.link();
             gemel.start();
             work(lab, gemel, "warm-up", 1, samples);
@@ -92,10 +95,14 @@ private static final List<String> DDL = List.of("CREATE TABLE passing (id int PR
             }
             for (int run = 0; run < runs; run++) {
                 double before = gemel.cpuSeconds();
-double serversBefore = Lab.cpuSeconds(lab.sourceServer) + Lab.cpuSeconds(lab.targetServer);
+                double serversBefore = Lab.cpuSeconds(lab.sourceServer) + Lab.cpuSeconds(lab.targetServer);
                 lab.source.sql("SELECT pg_sleep(" + IDLE.toSeconds() + ")");
                 samples.add("idle percent", (gemel.cpuSeconds() - before) * 100 / IDLE.toSeconds());
-samples.add("servers' idle percent", (Lab.cpuSeconds(lab.sourceServer) + Lab.cpuSeconds(lab.targetServer) - serversBefore) * 100 / IDLE.toSeconds());
+                samples.add(
+                        "servers' idle percent",
+                        (Lab.cpuSeconds(lab.sourceServer) + Lab.cpuSeconds(lab.targetServer) - serversBefore)
+                                * 100
+                                / IDLE.toSeconds());
             }
             lab.source.sql("""
                     DO $$ BEGIN FOR i IN 1..5000 LOOP
@@ -112,7 +119,9 @@ samples.add("servers' idle percent", (Lab.cpuSeconds(lab.sourceServer) + Lab.cpu
         for (int run = 0; run < runs; run++) {
             gemel.command("wait", "--timeout", "600s");
             long started = System.nanoTime();
-            for (int i = 0; i < ROUNDS; i++) { DDL.forEach(lab.source::sql); }
+            for (int i = 0; i < ROUNDS; i++) {
+                DDL.forEach(lab.source::sql);
+            }
             samples.add(tables + " DDL ms", Lab.seconds(started, System.nanoTime()) * 1000 / ROUNDS / DDL.size());
             gemel.command("wait", "--timeout", "600s");
             String last = lab.source.sql("SELECT coalesce(max(id), 0) + 200000 FROM item");

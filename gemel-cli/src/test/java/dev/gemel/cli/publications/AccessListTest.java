@@ -112,9 +112,27 @@ class AccessListTest {
         for (Database node : List.of(shop, reports)) {
             assertThat(node.column(OPEN_TO_ALL))
                     .containsExactlyInAnyOrder(
-                            "publications", "articles", "subscriptions", "access_list", "may_access",
- "broker_may", "broker_poisoned", "broker_nodes", "broker_rights", "message_types", "contracts", "queues", "services", "routes", "priorities", "conversation_endpoints", "conversation_groups", "messages", "transmission_queue");
-            assertThat(valueAs(node, "pal_outsider", "SELECT name FROM gemel.broker_nodes WHERE NOT is_local")).isNull();
+                            "publications",
+                            "articles",
+                            "subscriptions",
+                            "access_list",
+                            "may_access",
+                            "broker_may",
+                            "broker_poisoned",
+                            "broker_nodes",
+                            "broker_rights",
+                            "message_types",
+                            "contracts",
+                            "queues",
+                            "services",
+                            "routes",
+                            "priorities",
+                            "conversation_endpoints",
+                            "conversation_groups",
+                            "messages",
+                            "transmission_queue");
+            assertThat(valueAs(node, "pal_outsider", "SELECT name FROM gemel.broker_nodes WHERE NOT is_local"))
+                    .isNull();
             for (String reader :
                     List.of("node", "feed", "agents", "problems", "deliveries", "subscribers", "skipped")) {
                 assertThat(valueAs(node, "pal_outsider", "SELECT count(*) FROM gemel.console_" + reader + "()"))
