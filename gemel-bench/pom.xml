@@ -16,6 +16,10 @@
       <artifactId>gemel-embedded</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.gemel</groupId>
+      <artifactId>gemel-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>

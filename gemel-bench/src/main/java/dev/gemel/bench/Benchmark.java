@@ -55,6 +55,7 @@ public final class Benchmark {
                         rows -> Backlog.update(rows, false),
                         30_000));
         parts.put("crowd", this::crowd);
+        parts.put("broker", this::broker);
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -92,6 +93,22 @@ public final class Benchmark {
                 large.median("Gemel seconds") / small.median("Gemel seconds"),
                 large.median("resident MB"),
                 small.median("resident MB"));
+    }
+
+    private void broker() {
+        Samples samples = Messaging.measure(runs);
+        for (int batch : List.of(1, Messaging.BATCH)) {
+            double plain = samples.median("plain " + batch);
+            double local = samples.median("local " + batch);
+            report.addCost(
+                    "Messages a second, " + batch + " to a call",
+                    "table queue %.0f, broker %.0f (%.2f of it); to another node in a subscription %.0f, by courier %.0f",
+                    plain,
+                    local,
+                    local / plain,
+                    samples.median("riding " + batch),
+                    samples.median("carried " + batch));
+        }
     }
 
     private void crowd() {

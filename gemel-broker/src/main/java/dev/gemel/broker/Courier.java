@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * carries the rest itself, behind the rows that were committed with it.
  */
 final class Courier extends Worker {
-    private static final Duration RECEIPTS = Duration.ofMillis(100);
+    private static final Duration RECEIPTS = Duration.ofMillis(400);
     private static final Duration IDLE = Duration.ofSeconds(10);
 
     private final Topology topology;

@@ -21,6 +21,7 @@ public final class Broker {
     /** A socket's read cannot be interrupted, so a long wait is made of short ones. They send nothing. */
     private static final long SLICE_MILLIS = 250;
 
+    private static final long FIRST_PAUSE_MILLIS = 2;
     private static final long LONGEST_DOUBT_MILLIS = 100;
     private static final Duration LONGEST_WAIT = Duration.ofDays(36_500);
 
@@ -109,7 +110,7 @@ public final class Broker {
         }
         long deadline = System.nanoTime() + patience.toNanos();
         boolean autoCommit = connection.getAutoCommit();
-        for (long doubtMillis = 1; ; doubtMillis = Math.min(LONGEST_DOUBT_MILLIS, doubtMillis * 2)) {
+        for (long doubtMillis = 0; ; doubtMillis = Math.min(LONGEST_DOUBT_MILLIS, doubtMillis * 2 + 1)) {
             List<Message> messages = receive(queue, top);
             if (!messages.isEmpty()) {
                 return messages;
@@ -120,7 +121,12 @@ public final class Broker {
                 if (System.nanoTime() - deadline >= 0) {
                     return messages;
                 }
-                await(queue, driver.get(), deadline, doubtMillis);
+                if (doubtMillis == 0) {
+                    // On a busy queue the next message is due sooner than listening would pay.
+                    Thread.sleep(FIRST_PAUSE_MILLIS);
+                } else {
+                    await(queue, driver.get(), deadline, doubtMillis);
+                }
             } finally {
                 if (!connection.isClosed()) {
                     connection.setAutoCommit(autoCommit);

@@ -23,7 +23,9 @@ class DialogTest extends OneNode {
 
         String next = "SELECT sequence_number || body FROM gemel.receive('a2', top => %s)";
         assertThat(one.column(next, 1)).containsExactly("0first");
-        assertThat(one.column(next, 10)).containsExactly("1second", "2third");
+        assertThat(one.column(next, 1)).containsExactly("1second");
+        one.send(handle, "fourth");
+        assertThat(one.column(next, 10)).containsExactly("2third", "3fourth");
         assertThat(one.column(next, 10)).isEmpty();
 
         one.run("SELECT gemel.send_binary('%s', 'DEFAULT', '\\x00ff')", one.handleOf("a2"));

@@ -8,7 +8,7 @@ import java.util.Optional;
 public interface Inbox extends Line {
     /** Checks bodies against an XML schema, which a database cannot do. */
     interface Validator {
-        /** @param nth the first body that is invalid, counted from 1; 0 if the schema itself is unusable */
+        /** The first body that is invalid, counted from 1; 0 if the schema itself is unusable. */
         record Fault(int nth, String cause) {}
 
         Optional<Fault> check(String schema, List<byte[]> bodies, boolean binary);

@@ -2,7 +2,8 @@
 
 CREATE FUNCTION gemel.broker_head(own_queue int) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT handle || '-' || place FROM gemel.broker_message WHERE queue = own_queue ORDER BY priority DESC, place LIMIT 1);
+    RETURN (SELECT handle || '-' || (SELECT place FROM gemel.broker_message WHERE handle = m.handle ORDER BY turn, seq LIMIT 1)
+            FROM gemel.broker_message m WHERE queue = own_queue AND is_last ORDER BY priority DESC, place LIMIT 1);
 END $$;
 
 -- The value that a session of the role would start with, unless only the server's files set it.
@@ -41,7 +42,8 @@ BEGIN
     FOR counted IN 0..most - 1 LOOP
         SELECT m.handle || ARRAY(SELECT fellow.handle FROM gemel.broker_endpoint e JOIN gemel.broker_endpoint fellow USING (group_id)
                                  WHERE e.handle = m.handle)
-        INTO members FROM gemel.broker_message m WHERE queue = own_queue AND handle <> ALL (passed) ORDER BY priority DESC, place LIMIT 1;
+        INTO members FROM gemel.broker_message m WHERE queue = own_queue AND is_last AND handle <> ALL (passed)
+        ORDER BY priority DESC, place LIMIT 1;
         IF NOT FOUND THEN
             RETURN counted;
         END IF;

@@ -186,7 +186,8 @@ BEGIN
         INSERT INTO gemel.broker_message
         SELECT e.handle, 2, e.queue, letter.first_seq + nth - 1, (SELECT gemel.broker_place()) + nth, (SELECT clock_timestamp()),
                e.priority, letter.message_type, letter.sender,
-               CASE WHEN NOT letter.is_binary THEN coalesce(body, convert_from(blob, 'UTF8')) END, CASE WHEN letter.is_binary THEN blob END
+               CASE WHEN NOT letter.is_binary THEN coalesce(body, convert_from(blob, 'UTF8')) END, CASE WHEN letter.is_binary THEN blob END,
+               nth = taken
         FROM unnest(texts, blobs) WITH ORDINALITY bodies (body, blob, nth) WHERE nth <= taken;
     END IF;
     rung := gemel.broker_ring(e.queue);

@@ -61,7 +61,9 @@ END $$;
 CREATE FUNCTION gemel.broker_forgive(own_queue int, dialog uuid) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE gemel.broker_message SET queue = own_queue WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM gemel.broker_message WHERE dialog IS NULL AND queue = own_queue AND xmax <> '0' FOR UPDATE SKIP LOCKED));
+        SELECT ctid FROM gemel.broker_message WHERE dialog IS NULL AND queue = own_queue AND xmax <> '0'
+          AND handle = ANY (ARRAY(SELECT handle FROM gemel.broker_message WHERE queue = own_queue AND is_last))
+        FOR UPDATE SKIP LOCKED));
     UPDATE gemel.broker_message SET queue = own_queue WHERE handle = dialog;
 END $$;
 
@@ -110,7 +112,7 @@ BEGIN
 
     WITH parked AS (
         SELECT gemel.broker_alert('set aside', q.name) AS subject, q.name,
-               (SELECT handle FROM gemel.broker_message WHERE queue = -q.id LIMIT 1) AS handle
+               (SELECT handle FROM gemel.broker_message WHERE queue = -q.id AND is_last LIMIT 1) AS handle
         FROM gemel.broker_queue q),
     cleared AS (DELETE FROM gemel.alert a USING parked WHERE a.subject = parked.subject AND handle IS NULL)
     INSERT INTO gemel.alert

@@ -114,7 +114,7 @@ BEGIN
     IF q.disabled_at IS NOT NULL OR NOT gemel.broker_is_still(q.id) THEN
         RETURN false;
     END IF;
-    RETURN NOT EXISTS (SELECT FROM gemel.broker_message m WHERE m.queue = q.id);
+    RETURN NOT EXISTS (SELECT FROM gemel.broker_message m WHERE m.queue = q.id AND m.is_last);
 END $$;
 
 CREATE FUNCTION gemel.unlisten(caller gemel.caller DEFAULT current_user) RETURNS void LANGUAGE plpgsql AS $$

@@ -10,7 +10,7 @@ BEGIN
                           WHERE g.id = (SELECT group_id FROM gemel.broker_endpoint e WHERE e.handle = m.handle)
                           FOR NO KEY UPDATE SKIP LOCKED)
         INTO dialog, held
-        FROM (SELECT handle FROM gemel.broker_message WHERE queue = own_queue AND handle <> ALL (passed)
+        FROM (SELECT handle FROM gemel.broker_message WHERE queue = own_queue AND is_last AND handle <> ALL (passed)
               ORDER BY priority DESC, place LIMIT 1) m;
         EXIT WHEN dialog IS NULL;
         passed := passed || dialog;
@@ -137,9 +137,11 @@ BEGIN
                 PERFORM gemel.broker_set_aside(d.handle);
                 CONTINUE;
             END IF;
-            IF top - total = 1 AND NOT q.retention THEN
-                RETURN QUERY DELETE FROM gemel.broker_message m WHERE m.ctid = d.row_id
-                RETURNING m.handle, held, CASE m.turn WHEN 2 THEN m.seq ELSE -1 END, m.message_type, m.body, m.binary_body,
+            IF d.turn = 2 AND NOT q.retention THEN
+                -- The numbers have no gaps, and the settings leave no plan but the key's own order.
+                RETURN QUERY DELETE FROM gemel.broker_message m
+                WHERE m.handle = d.handle AND m.turn = 2 AND m.seq >= d.seq AND m.seq < d.seq + coalesce(top - total, 2147483647)
+                RETURNING m.handle, held, m.seq, m.message_type, m.body, m.binary_body,
                           d.service, d.contract, m.priority, m.sender, d.far_service, d.far_node, m.enqueued_at;
             ELSE
                 RETURN QUERY WITH taken AS (

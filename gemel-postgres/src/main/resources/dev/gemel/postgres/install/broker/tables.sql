@@ -164,9 +164,11 @@ CREATE TABLE gemel.broker_message (
     sender text,
     body text,
     binary_body bytea,
+    -- The last message of a call is taken last, so it alone keeps the call's place in the queue's order.
+    is_last boolean NOT NULL DEFAULT true,
     PRIMARY KEY (handle, turn, seq)
 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000, vacuum_truncate = off);
-CREATE INDEX broker_message_in_order ON gemel.broker_message (queue, priority DESC, place, handle);
+CREATE INDEX broker_message_in_order ON gemel.broker_message (queue, priority DESC, place, handle) WHERE is_last;
 
 CREATE TABLE gemel.broker_retained (
     handle uuid,
