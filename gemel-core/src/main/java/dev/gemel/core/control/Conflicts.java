@@ -175,7 +175,7 @@ public final class Conflicts {
     private static boolean holds(Listed one, Listed other) {
         Map<String, @Nullable String> whole = one.conflict().losingRow();
         Map<String, @Nullable String> part = other.conflict().losingRow();
-        return whole == null || part == null
+        return (whole == null || part == null)
                 ? (whole == null && part == null)
                 : whole.entrySet().containsAll(part.entrySet());
     }
