@@ -6,6 +6,7 @@ import dev.gemel.postgres.connect.PostgresException;
 import dev.gemel.postgres.connect.Session;
 import dev.gemel.postgres.connect.Sql;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,49 +26,65 @@ final class Backlog implements AutoCloseable {
     private static final long MOST_BYTES = 512L << 20;
     private static final int FILE_HEADER_BYTES = 19;
 
+    /** Compressed values are far larger in the file than in the log. Only a superuser may set this. */
+    private static final String LIMIT_FILE = """
+        SELECT set_config('temp_file_limit', '2GB', false)
+        WHERE current_setting('temp_file_limit') = '-1' AND current_setting('is_superuser')::boolean""";
+
     private final Session session;
+    private final Position from;
     private final String statement;
     private @Nullable CopyOut copy;
+    private boolean repeated;
 
-    private Backlog(Session session, String statement) {
-        this.session = session;
-        this.statement = statement;
+    /** Gives the transactions that commit between the two positions. */
+    Backlog(Connector connector, Map<String, String> decoding, String slot, Position from, Position to) {
+        Map<String, String> settings = new HashMap<>(decoding);
+        // The statement's snapshot holds up vacuum, so it must not outlast a frozen reader.
+        settings.put("tcp_user_timeout", "30s");
+        session = connector.open("log reader", settings);
+        this.from = from;
+        statement = "COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(" + Sql.literal(slot) + ", '" + to
+                + "', NULL, 'proto_version', '1', 'publication_names', '" + WalStream.PUBLICATIONS
+                + "')) TO STDOUT (FORMAT binary)";
     }
 
-    /** Empty if there is too little between the two positions to be worth it. */
-    static Optional<Backlog> open(
-            Connector connector, Map<String, String> settings, String slot, Position from, Position end) {
-        if (end.value() - from.value() < LEAST_BYTES) {
-            return Optional.empty();
-        }
-        Session session = connector.open("log reader", settings);
-        try {
-            // The function starts at the slot's own position, which an acknowledgement may not have reached.
-            session.update(
-                    "SELECT pg_replication_slot_advance(slot_name, ?::pg_lsn) FROM pg_replication_slots WHERE slot_name = ? AND confirmed_flush_lsn < ?::pg_lsn",
-                    from.toString(),
-                    slot,
-                    from.toString());
-        } catch (RuntimeException e) {
-            session.close();
-            throw e;
-        }
-        return Optional.of(new Backlog(
-                session,
-                "COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(" + Sql.literal(slot) + ", '"
-                        + end.min(new Position(from.value() + MOST_BYTES))
-                        + "', NULL, 'proto_version', '1', 'publication_names', '" + WalStream.PUBLICATIONS
-                        + "')) TO STDOUT (FORMAT binary)"));
+    /**
+     * How far to read; empty if that is too little to be worth it. The limit counts from the oldest log that the slot
+     * needs, since a transaction that commits just after {@code from} may have begun any distance before.
+     */
+    static Optional<Position> reach(Position oldest, Position from, Position end) {
+        return Optional.of(end.min(new Position(oldest.value() + MOST_BYTES)))
+                .filter(to -> to.value() - from.value() >= LEAST_BYTES);
     }
 
     /** The next pgoutput message; null at the end. */
     @Nullable
     ByteBuffer read() {
+        ByteBuffer message = fetch();
+        while (message != null && isRepeated(message)) {
+            message = fetch();
+        }
+        return message;
+    }
+
+    /** The function starts at the slot's own position, which an acknowledgement may not have reached. */
+    private boolean isRepeated(ByteBuffer message) {
+        byte kind = message.get(message.position());
+        if (kind == 'B') {
+            repeated = message.getLong(message.position() + 1) < from.value();
+        }
+        // A table is described only once.
+        return repeated && kind != 'R';
+    }
+
+    private @Nullable ByteBuffer fetch() {
         CopyOut started = copy;
         if (started != null) {
             return message(session.call(_connection -> started.readFromCopy()), 0);
         }
         try {
+            session.execute(LIMIT_FILE);
             return message(
                     session.call(connection -> {
                         copy = connection

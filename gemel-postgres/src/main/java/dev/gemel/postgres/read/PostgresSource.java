@@ -111,7 +111,12 @@ public final class PostgresSource implements ChangeSource {
         Position from = note().releasedTo();
         readTo = from.value();
         decoding = Map.of("logical_decoding_work_mem", String.valueOf(session.number(DECODING_KILOBYTES)));
-        backlog = Backlog.open(connector, decoding, installation.slot(), from, logEnd())
+        backlog = session.first(
+                        "SELECT (restart_lsn - '0/0')::bigint FROM pg_replication_slots WHERE slot_name = ?",
+                        row -> new Position(row.getLong(1)),
+                        installation.slot())
+                .flatMap(oldest -> Backlog.reach(oldest, from, logEnd()))
+                .map(to -> new Backlog(connector, decoding, installation.slot(), from, to))
                 .orElse(null);
         if (backlog == null) {
             stream();
