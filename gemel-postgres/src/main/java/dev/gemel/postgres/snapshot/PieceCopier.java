@@ -23,9 +23,10 @@ final class PieceCopier implements Workers.Worker<RowCopy.Piece> {
     /** Frozen rows spare the index build from writing every page a second time. */
     private static final int WORTH_FREEZING_PAGES = 128;
 
-    /** Whether a table is so new that emptying it loses nothing, fires nothing, and is heard of by no one. */
+    /** Whether a table is so new that emptying it loses nothing, fires only the fence, and is heard of by no one. */
     private static final String BARE = """
-        SELECT relkind = 'r' AND NOT relhasindex AND NOT relhastriggers AND pg_relation_size(oid) = 0
+        SELECT relkind = 'r' AND NOT relhasindex AND pg_relation_size(oid) = 0
+            AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgfoid IS DISTINCT FROM to_regproc('gemel.fence_rows'))
             AND pg_has_role(relowner, 'USAGE') AND has_table_privilege(oid, 'TRUNCATE')
             AND NOT EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = c.oid)
         FROM pg_class c WHERE oid = ?::regclass""";

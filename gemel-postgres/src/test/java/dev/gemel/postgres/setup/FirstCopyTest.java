@@ -68,6 +68,18 @@ class FirstCopyTest {
     }
 
     @Test
+    void aNewTableIsLoadedFrozenBehindTheFence() {
+        try (Rig rig = new Rig(18, 18)) {
+            rig.a.execute("CREATE TABLE big (id int PRIMARY KEY, pad char(900));"
+                    + "INSERT INTO big SELECT i, '' FROM generate_series(1, 2000) i");
+            rig.setup().run();
+            assertThat(rig.differences()).isEmpty();
+            assertThat(rig.b.value("SELECT relallfrozen > 0 FROM pg_class WHERE oid = 'big'::regclass"))
+                    .isEqualTo("t");
+        }
+    }
+
+    @Test
     void anEmptySourceNeedsNoPgDump() {
         try (Rig rig = new Rig(18, 18)) {
             rig.path = "";
