@@ -3,6 +3,7 @@ package dev.gemel.bench;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -17,12 +18,14 @@ public final class Benchmark {
 
     private final Report report = new Report();
     private final Map<String, Runnable> parts = new LinkedHashMap<>();
-    private final int runs = Integer.parseInt(System.getenv().getOrDefault("RUNS", "3"));
+    private final int runs;
 
-    private Benchmark() {
+    private Benchmark(int runs) {
+        this.runs = runs;
         parts.put("pgbench", () -> {
             Samples samples = drain("Drain 100,000 pgbench transactions", Backlog.pgbench(100_000), false, 1.5);
             report.add(samples.duel("The subscriber's CPU on that backlog", "target CPU", "s", 2));
+            report.addCost("Gemel's own CPU on that backlog, with its start", "%.1f s", samples.median("process CPU"));
             report.addCost("From `gemel run` to reading the slot", "%.1f s", samples.median("Gemel start seconds"));
         });
         parts.put(
@@ -59,28 +62,44 @@ public final class Benchmark {
     }
 
     public static void main(String[] arguments) throws IOException {
-        Benchmark benchmark = new Benchmark();
+        String runs = System.getenv().getOrDefault("RUNS", "3");
+        if (!runs.matches("[1-9]?[13579]")) {
+            quit(2, "RUNS must be an odd number below 100, so that one run is the median");
+        }
+        Benchmark benchmark = new Benchmark(Integer.parseInt(runs));
         List<String> chosen = arguments.length == 0 ? List.copyOf(benchmark.parts.keySet()) : List.of(arguments);
         if (!benchmark.parts.keySet().containsAll(chosen)) {
-            System.err.println(
-                    "usage: benchmark [PART ...], where the parts are " + String.join(", ", benchmark.parts.keySet()));
-            System.exit(2);
+            quit(2, "the parts are " + String.join(", ", benchmark.parts.keySet()));
+        }
+        for (String program : List.of("pgbench", "pg_dump")) {
+            try {
+                Lab.run(Lab.client(program), "--version");
+            } catch (UncheckedIOException e) {
+                quit(3, Lab.client(program) + " was not found. Set PG_BIN to the folder of PostgreSQL 18's programs.");
+            }
         }
         for (String part : chosen) {
             System.err.println(part);
             requireNonNull(benchmark.parts.get(part)).run();
         }
+        System.out.println("Medians of " + runs + " runs on "
+                + Runtime.getRuntime().availableProcessors() + " cores. Memory is the most of any run.\n");
         System.out.print(benchmark.report.markdown());
         if (arguments.length == 0) {
             Files.writeString(Path.of("docs/performance.svg"), benchmark.report.svg());
         }
     }
 
+    private static void quit(int status, String reason) {
+        System.err.println("benchmark: " + reason);
+        System.exit(status);
+    }
+
     private Samples drain(String work, Backlog backlog, boolean twins, double goal) {
         Samples samples = backlog.drain(twins, true, runs);
         report.add(samples.duel(work, SECONDS, "s", goal));
         report.addCost(
-                "Peak resident memory: " + work.toLowerCase(Locale.ROOT), "%.0f MB", samples.median("resident MB"));
+                "Peak resident memory: " + work.toLowerCase(Locale.ROOT), "%.0f MB", samples.most("resident MB"));
         return samples;
     }
 
@@ -91,8 +110,8 @@ public final class Benchmark {
                 work,
                 "%.1f times as long, in %.0f MB against %.0f MB",
                 large.median("Gemel seconds") / small.median("Gemel seconds"),
-                large.median("resident MB"),
-                small.median("resident MB"));
+                large.most("resident MB"),
+                small.most("resident MB"));
     }
 
     private void broker() {

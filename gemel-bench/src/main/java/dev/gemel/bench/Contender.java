@@ -12,8 +12,10 @@ sealed interface Contender permits Gemel, Native {
 
     /** Fails unless the copy equals the source. */
     default void check(Db source) {
-        if (!target().fingerprint().equals(source.fingerprint())) {
-            throw new IllegalStateException(target().url() + " differs from its source");
+        String copy = target().fingerprint();
+        String original = source.fingerprint();
+        if (!copy.equals(original)) {
+            throw new IllegalStateException(target().url() + " holds " + copy + ", and its source " + original);
         }
     }
 }

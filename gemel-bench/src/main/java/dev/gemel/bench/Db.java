@@ -64,18 +64,18 @@ final class Db implements AutoCloseable {
     }
 
     String pgbench(String options) {
-        String folder = System.getenv("PG_BIN");
         return Lab.run(Stream.concat(
-                        Stream.of(folder == null ? "pgbench" : folder + "/pgbench"),
+                        Stream.of(Lab.client("pgbench")),
                         Stream.concat(Pattern.compile(" ").splitAsStream(options), Stream.of(url())))
                 .toArray(String[]::new));
     }
 
-    /** A count and a checksum of each table that has any data. */
+    /** Each table's name, its counts of indexes and rows, and a checksum. */
     String fingerprint() {
         return sql(sql("""
                 SELECT 'SELECT concat_ws('' '', ' || string_agg(format(
-                    '(SELECT count(*) || '':'' || coalesce(sum(hashtextextended(t::text, 0)), 0) FROM %I t)', tablename), ', ' ORDER BY tablename) || ')'
+                    '(SELECT concat_ws('':'', %1$L, %2$s, count(*), sum(hashtextextended(t::text, 0))) FROM %1$I t)', tablename,
+                    (SELECT count(*) FROM pg_index WHERE indrelid = quote_ident(tablename)::regclass AND indisvalid)), ', ' ORDER BY tablename) || ')'
                 FROM pg_tables WHERE schemaname = 'public'"""));
     }
 

@@ -37,6 +37,7 @@ final class Gemel implements Contender, AutoCloseable {
 
     /** Makes the first copy, and stops. */
     void link() {
+        command("check");
         start();
         command("wait", "--timeout", "600s");
         stop();
@@ -63,15 +64,7 @@ final class Gemel implements Contender, AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         Path.of("gemel-bench/target/gemel.log").toFile()));
-        String clients = System.getenv("PG_BIN");
-        if (clients != null) {
-            builder.environment().merge("PATH", clients, (path, first) -> first + ":" + path);
-        }
-        try {
-            process = builder.start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        process = Lab.launch(builder);
     }
 
     double cpuSeconds() {

@@ -22,12 +22,11 @@ final class Lab implements AutoCloseable {
     final Path folder;
     final Db source;
     private final List<Db> databases = new ArrayList<>();
-    private final Path root;
 
     Lab() {
         try {
-            root = Files.createTempDirectory("gemel-bench-");
-            folder = Files.createDirectory(root.resolve("work"));
+            // There it goes with the server's files, however this process ends.
+            folder = Files.createDirectory(sourceServer.dataFolder().resolveSibling("gemel"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -97,10 +96,29 @@ final class Lab implements AutoCloseable {
         return (toNanos - fromNanos) / 1e9;
     }
 
+    /** The command for one of PostgreSQL's client programs. */
+    static String client(String program) {
+        return Path.of(System.getenv().getOrDefault("PG_BIN", ""), program).toString();
+    }
+
+    /** Starts a process that finds PostgreSQL's programs, and that ends if the benchmark is interrupted. */
+    static Process launch(ProcessBuilder builder) {
+        String clients = System.getenv("PG_BIN");
+        if (clients != null) {
+            builder.environment().merge("PATH", clients, (path, first) -> first + ":" + path);
+        }
+        try {
+            Process process = builder.start();
+            Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+            return process;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     static String run(String... command) {
         try {
-            Process process =
-                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            Process process = launch(new ProcessBuilder(command).redirectErrorStream(true));
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (process.onExit().join().exitValue() != 0) {
                 throw new IllegalStateException(String.join(" ", command) + " failed: " + output);
@@ -116,6 +134,5 @@ final class Lab implements AutoCloseable {
         databases.forEach(Db::close);
         sourceServer.close();
         targetServer.close();
-        run("rm", "-rf", root.toString());
     }
 }

@@ -25,6 +25,10 @@ final class Samples {
         return percentile(requireNonNull(figures.get(name), name), 50);
     }
 
+    double most(String name) {
+        return percentile(requireNonNull(figures.get(name), name), 100);
+    }
+
     static double percentile(List<Double> figures, int percent) {
         return figures.stream().sorted().toList().get(Math.min(figures.size() - 1, figures.size() * percent / 100));
     }
