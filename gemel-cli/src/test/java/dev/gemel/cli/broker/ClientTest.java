@@ -73,6 +73,18 @@ class ClientTest extends OneNode {
     }
 
     @Test
+    void aPreparedTransactionCanSendToOneWhoWaits() throws Exception {
+        one.services("p1", "p2");
+        FutureTask<List<Message>> received = waiting("p2");
+        one.run("SET gemel.two_phase = on; BEGIN");
+        one.dialog("p1", "p2", "x");
+        one.run("PREPARE TRANSACTION 'broker'");
+        one.run("COMMIT PREPARED 'broker'");
+
+        assertThat(received.get()).extracting(Message::body).containsExactly("x");
+    }
+
+    @Test
     void itNoticesASendFromBeforeItWaitedAndARollback() throws Exception {
         one.services("c1", "c2");
         try (Desk third = new Desk(rig.node("solo"))) {

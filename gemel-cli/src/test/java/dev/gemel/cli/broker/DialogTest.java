@@ -61,6 +61,56 @@ class DialogTest extends OneNode {
     }
 
     @Test
+    void anOlderSnapshotCannotActOnWhatTheDialogWas() {
+        one.services("r1");
+        String handle = one.dialog("r1", "r2", "x");
+        String snapshot = "ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1";
+        other.run(snapshot);
+        one.send(handle, "y");
+        other.refuses("40001", "SELECT gemel.end_conversation('%s')", handle);
+
+        other.run(snapshot);
+        one.services("r2");
+        rig.eventually(() -> assertThat(one.peek("r2")).hasSize(2));
+        other.refuses("40001", "SELECT gemel.send('%s')", handle);
+
+        other.run(snapshot);
+        one.run("SELECT gemel.end_conversation('%s')", handle);
+        other.refuses("40001", "SELECT gemel.send('%s')", handle);
+    }
+
+    @Test
+    void theReadersPlannerSettingsDoNotChangeTheOrder() {
+        one.services("q1", "q2");
+        one.dialog("q1", "q2", "a", "b");
+        // Enabling a queue rewrites the rows that were rolled back, which puts them last in the table.
+        one.run("BEGIN; SELECT gemel.receive('q2', 1); ROLLBACK; SELECT gemel.alter_queue('q2', status => true)");
+        other.run("SET enable_indexscan = off");
+        assertThat(other.receive("q2")).containsExactly("a", "b");
+    }
+
+    @Test
+    void aTriggerThatDefersMoreWorkStaysWithTheActivatedRole() {
+        try (Desk app = new Desk(rig.node("solo"), "app")) {
+            app.services("t1", "t2");
+            app.run("""
+                    CREATE SCHEMA app;
+                    CREATE TABLE chain (n int, who name DEFAULT current_user);
+                    CREATE FUNCTION extend() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                        SET CONSTRAINTS ALL DEFERRED;
+                        INSERT INTO app.chain SELECT NEW.n + 1 WHERE NEW.n < 4;
+                        RETURN NULL;
+                    END $$;
+                    CREATE CONSTRAINT TRIGGER extend AFTER INSERT ON chain INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION extend();
+                    CREATE PROCEDURE take() LANGUAGE sql AS $$ INSERT INTO app.chain SELECT 1 FROM gemel.receive('t2') $$;
+                    SELECT gemel.alter_queue('t2', procedure => 'take')""");
+            app.dialog("t1", "t2", "x");
+        }
+        rig.eventually(
+                () -> assertThat(one.column("SELECT who FROM app.chain")).containsExactly("app", "app", "app", "app"));
+    }
+
+    @Test
     void aTimerComesFirstThenAnErrorThenTheRest() {
         one.services("c1", "c2");
         String handle = one.dialog("c1", "c2", "x");

@@ -96,6 +96,26 @@ BEGIN
     PERFORM set_config('gemel.quiet', mode, false);
 END $$;
 
+-- Grows when the present subtransaction first writes.
+CREATE FUNCTION gemel.transaction_ids() RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'transactionid');
+END $$;
+
+-- A deferred trigger can defer more work as it fires, which would run at commit with Gemel's rights. No view lists such work,
+-- but only a write makes any. This fires what there is as the role, and returns whether that wrote nothing.
+CREATE FUNCTION gemel.fire_deferred(role text, settings text[]) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    before bigint := gemel.transaction_ids();
+BEGIN
+    EXECUTE format('SELECT count(*) FROM pg_temp.%I($1, NULL, $2)', gemel.runner(role)) USING 'SELECT', coalesce(settings, '{}');
+    RESET ALL;
+    RETURN gemel.transaction_ids() = before;
+EXCEPTION WHEN no_data_found THEN
+    -- The handler is here for its subtransaction.
+    RAISE;
+END $$;
+
 -- Runs a statement as a role: a query for text[] rows if settings is NULL, else one for no rows under those
 -- name-value pairs. Afterwards nothing that the role's code left in the session may reach Gemel's own statements.
 CREATE FUNCTION gemel.run_as(role text, statement text, cells gemel.cells[], settings text[])
@@ -104,11 +124,21 @@ DECLARE
     kept constant text[] := '{lock_timeout,session_replication_role,synchronous_commit,enable_seqscan,enable_hashjoin,enable_mergejoin,enable_nestloop}';
     kept_values text[] := ARRAY(SELECT current_setting(name) FROM unnest(kept) name);
     mode text := coalesce(current_setting('gemel.quiet', true), '');
+    settled boolean := false;
 BEGIN
     RETURN QUERY EXECUTE format('SELECT * FROM pg_temp.%I($1, $2, $3)', gemel.runner(role)) USING statement, cells, settings;
-    RESET ALL;
-    PERFORM set_config(name, value, true) FROM unnest(kept, kept_values) k(name, value) WHERE current_setting(name) <> value;
-    PERFORM set_config('gemel.quiet', mode, false);
+    FOR round IN 0..100 LOOP
+        RESET ALL;
+        PERFORM set_config(name, value, true) FROM unnest(kept, kept_values) k(name, value) WHERE current_setting(name) <> value;
+        PERFORM set_config('gemel.quiet', mode, false);
+        -- A trigger that has just been altered may have been deferrable.
+        EXIT WHEN settled OR NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint > 0 AND tgdeferrable)
+            AND pg_stat_get_xact_tuples_updated('pg_trigger'::regclass) = 0 AND current_setting('track_counts')::boolean;
+        IF round = 100 THEN
+            RAISE 'triggers of role % have deferred more work 100 times in a row', role USING ERRCODE = 'insufficient_privilege';
+        END IF;
+        settled := gemel.fire_deferred(role, settings);
+    END LOOP;
     IF EXISTS (SELECT FROM pg_prepared_statements WHERE from_sql) OR EXISTS (SELECT FROM pg_cursors WHERE is_holdable) THEN
         RAISE 'code of role % left a prepared statement or a held cursor in Gemel''s session', role
             USING ERRCODE = 'insufficient_privilege';

@@ -27,6 +27,12 @@ BEGIN
     RETURN e;
 END $$;
 
+-- Returns a held dialog's next number, and rewrites it. After that a sender whose snapshot is older fails to serialize,
+-- instead of acting on what the dialog was.
+CREATE FUNCTION gemel.broker_touch(dialog uuid) RETURNS bigint LANGUAGE sql AS $$
+    UPDATE gemel.broker_counter SET next_seq = next_seq WHERE handle = dialog RETURNING next_seq
+$$;
+
 -- Holds a group for a dialog of the service to join, making it if it is new.
 CREATE FUNCTION gemel.broker_join(wanted uuid, own_service text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -119,7 +125,7 @@ END $$;
 -- Ends an endpoint whose group is held. With an error, or for a cleanup, what still waits to leave is dropped.
 CREATE FUNCTION gemel.broker_end(e gemel.broker_endpoint, error text, cleanup boolean, who name) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    seq bigint := (SELECT next_seq FROM gemel.broker_counter WHERE handle = e.handle ORDER BY next_seq DESC LIMIT 1);
+    seq bigint := gemel.broker_touch(e.handle);
     -- Nobody needs telling if the far side never heard of the dialog, or knows that it has failed.
     silent boolean := cleanup OR e.is_initiator AND seq = 0 OR EXISTS (SELECT FROM gemel.broker_closure WHERE handle = e.handle AND is_error);
 BEGIN

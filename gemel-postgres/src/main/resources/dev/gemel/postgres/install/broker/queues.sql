@@ -85,6 +85,8 @@ END $$;
 CREATE FUNCTION gemel.broker_ring(bell int) RETURNS boolean LANGUAGE sql
 RETURN CASE WHEN pg_try_advisory_xact_lock_shared(1734700403, bell) AND pg_try_advisory_lock(1734700407, bell)
             THEN pg_advisory_unlock(1734700407, bell)
+            -- A transaction that has notified cannot be prepared.
+            WHEN current_setting('gemel.two_phase', true) = 'on' THEN false
             ELSE pg_notify('gemel_broker_' || bell::text, '') IS NULL END;
 
 CREATE FUNCTION gemel.broker_node_bell(node text) RETURNS int LANGUAGE sql IMMUTABLE

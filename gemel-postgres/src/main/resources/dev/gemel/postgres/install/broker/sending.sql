@@ -8,6 +8,7 @@ BEGIN
     IF way.node IS NULL OR way.node = e.far_node THEN
         RETURN e;
     END IF;
+    PERFORM gemel.broker_touch(e.handle);
     UPDATE gemel.broker_endpoint p SET far_node = way.node, far_instance = way.instance, path = gemel.broker_path(e, way.is_local)
     WHERE p.handle = e.handle RETURNING p.* INTO e;
     DELETE FROM gemel.broker_hindrance WHERE conversation_id = e.conversation_id AND from_initiator;

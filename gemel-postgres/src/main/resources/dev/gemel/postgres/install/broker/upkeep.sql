@@ -38,6 +38,8 @@ BEGIN
           FROM gemel.broker_outbox WHERE node = '' AND first_seq = 0 GROUP BY 1, 2) waiting,
          unnest(CASE WHEN (gemel.broker_destination(to_service, instance)).node IS NOT NULL THEN conversations END) conversation;
     PERFORM gemel.broker_tend_poison();
+    -- For the messages of prepared transactions, which wake nobody.
+    PERFORM gemel.broker_ring(id) FROM gemel.broker_queue WHERE disabled_at IS NULL AND gemel.broker_head(id) IS NOT NULL;
     RETURN fired = 1000;
 END $$;
 
