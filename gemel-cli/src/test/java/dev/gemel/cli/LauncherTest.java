@@ -1,8 +1,8 @@
 package dev.gemel.cli;
 
+import static dev.gemel.testkit.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.testkit.Outcome;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.gemel.cli;
 
+import static dev.gemel.testkit.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Twins;
 import dev.gemel.testkit.Outcome;

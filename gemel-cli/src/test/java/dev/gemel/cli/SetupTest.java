@@ -1,7 +1,7 @@
 package dev.gemel.cli;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Twins;
 import dev.gemel.testkit.Database;

@@ -1,7 +1,7 @@
 package dev.gemel.cli;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gemel.cli.rig.Twins;

@@ -32,6 +32,7 @@ public final class PostgresServer implements AutoCloseable {
     public static PostgresServer start(int major, String... settings) {
         List<String> lines = new ArrayList<>(List.of(
                 "fsync=off",
+                "wal_init_zero=off",
                 "shared_buffers=32MB",
                 "max_connections=200",
                 "max_prepared_transactions=5",

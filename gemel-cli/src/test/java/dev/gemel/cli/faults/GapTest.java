@@ -1,8 +1,8 @@
 package dev.gemel.cli.faults;
 
+import static dev.gemel.testkit.Waiting.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Twins;
 import dev.gemel.testkit.Outcome;

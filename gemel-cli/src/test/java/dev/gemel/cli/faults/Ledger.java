@@ -1,7 +1,7 @@
 package dev.gemel.cli.faults;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Twins;
 import dev.gemel.testkit.Database;
@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 
 /** Transfers on both twins at once, and the audit that no committed one is lost, doubled or split. */
 final class Ledger implements AutoCloseable {
@@ -47,7 +48,7 @@ final class Ledger implements AutoCloseable {
                 while (!stopped.get()) {
                     String id = seed + "-" + count++;
                     statement.execute(
-                            "UPDATE account SET balance = balance + %1$d WHERE id = %2$d; INSERT INTO entry VALUES ('%3$s', %1$d); SELECT pg_sleep(0.003)"
+                            "UPDATE account SET balance = balance + %1$d WHERE id = %2$d; INSERT INTO entry VALUES ('%3$s', %1$d); SELECT pg_sleep(0.01)"
                                     .formatted(random.nextInt(100), 1 + random.nextInt(20), id));
                     committed.add(id);
                 }
@@ -56,8 +57,7 @@ final class Ledger implements AutoCloseable {
                     failures.add(e.getMessage());
                 }
             } catch (IllegalStateException down) {
-                java.util.concurrent.locks.LockSupport.parkNanos(
-                        Duration.ofMillis(20).toNanos());
+                LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
             }
         }
     }

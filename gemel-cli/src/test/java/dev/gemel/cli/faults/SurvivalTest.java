@@ -1,7 +1,7 @@
 package dev.gemel.cli.faults;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.rig.Run;
 import dev.gemel.cli.rig.ThreadRun;
@@ -75,7 +75,7 @@ class SurvivalTest {
             Path log = Files.createFile(elsewhere.resolve("log"));
             Run second = new ThreadRun(List.of("run"), twins.environment(), elsewhere, log);
             try {
-                ledger.awaitMore(500);
+                ledger.awaitMore(300);
                 twins.sync();
                 twins.kill();
                 ledger.awaitMore(100);

@@ -1,8 +1,8 @@
 package dev.gemel.cli.jobs;
 
+import static dev.gemel.testkit.Waiting.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -67,11 +67,8 @@ final class Alerts {
 
     static void eventually(Rig rig, Runnable assertion) {
         try {
-            await().atMost(PATIENCE)
-                    .pollInSameThread()
-                    .pollDelay(Duration.ZERO)
-                    .pollInterval(Duration.ofMillis(100))
-                    .untilAsserted(assertion::run);
+            await().atMost(PATIENCE).pollInSameThread().pollDelay(Duration.ZERO).untilAsserted(assertion::run);
+
         } catch (RuntimeException e) {
             throw new AssertionError(e.getMessage() + "\n" + rig.gemel("jobs").out() + rig.log(), e);
         }

@@ -1,8 +1,8 @@
 package dev.gemel.cli.jobs;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.config.ConfigurationReader;
 import dev.gemel.cli.rig.Twins;

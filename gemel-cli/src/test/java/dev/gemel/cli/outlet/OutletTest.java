@@ -1,9 +1,9 @@
 package dev.gemel.cli.outlet;
 
+import static dev.gemel.testkit.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.outlet.Outlet;

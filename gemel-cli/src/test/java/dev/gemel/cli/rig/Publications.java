@@ -9,7 +9,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -188,7 +187,7 @@ public final class Publications extends Rig {
 
     /** Waits until the assertion holds. A failure shows the end of Gemel's log. */
     public void eventually(Runnable assertion) {
-        patiently(PATIENCE).pollInterval(Duration.ofMillis(100)).untilAsserted(() -> {
+        patiently(PATIENCE).untilAsserted(() -> {
             try {
                 assertion.run();
             } catch (AssertionError e) {

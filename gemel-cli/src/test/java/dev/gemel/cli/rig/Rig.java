@@ -1,10 +1,10 @@
 package dev.gemel.cli.rig;
 
+import static dev.gemel.testkit.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.cli.Main;
 import dev.gemel.testkit.Database;
@@ -197,8 +197,6 @@ public abstract class Rig implements AutoCloseable {
 
     final ConditionFactory patiently(Duration patience) {
         return await().atMost(patience)
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(10))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()
                 .failFast(() -> assertThat(isRunning())

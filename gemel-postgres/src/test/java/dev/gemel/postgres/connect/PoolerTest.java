@@ -1,7 +1,7 @@
 package dev.gemel.postgres.connect;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.testkit.PostgresServer;
 import dev.gemel.testkit.Programs;

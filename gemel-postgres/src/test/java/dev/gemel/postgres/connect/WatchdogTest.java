@@ -1,8 +1,8 @@
 package dev.gemel.postgres.connect;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.core.error.GemelException;
 import dev.gemel.core.error.GemelException.Kind;

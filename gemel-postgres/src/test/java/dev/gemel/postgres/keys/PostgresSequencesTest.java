@@ -1,7 +1,7 @@
 package dev.gemel.postgres.keys;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.core.engine.Sequences;
 import dev.gemel.core.engine.Sequences.State;

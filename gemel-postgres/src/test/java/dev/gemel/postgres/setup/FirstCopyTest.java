@@ -1,8 +1,8 @@
 package dev.gemel.postgres.setup;
 
+import static dev.gemel.testkit.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gemel.core.setup.CopyProgress.Phase;
 import dev.gemel.core.setup.TwinSetup;
