@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -137,18 +138,52 @@ class SurvivalTest {
                     Statement statement = user.createStatement()) {
                 statement.execute("BEGIN; SELECT FROM t WHERE id = 2 FOR UPDATE");
                 twins.a().execute("UPDATE t SET v = 'a'");
-                await().pollInterval(Duration.ofMillis(5))
-                        .until(
-                                () -> !"0"
-                                        .equals(
-                                                twins.b()
-                                                        .value(
-                                                                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")));
+                awaitLockWait(statement);
                 statement.execute("UPDATE t SET v = 'b' WHERE id = 1; COMMIT");
             }
             twins.assertIdentical();
             assertThat(twins.a().column("SELECT v FROM t ORDER BY id")).containsExactly("b", "a");
         }
+    }
+
+    @Test
+    void rowsThatTheApplicationUpdatesWhileGemelWaitsForThemKeepBothSums() throws SQLException {
+        try (Twins twins = Twins.with().config(Ledger.SUMS + "    winner: b\n").create()) {
+            twins.a()
+                    .execute(
+                            "CREATE TABLE account (id int PRIMARY KEY, balance bigint); INSERT INTO account SELECT generate_series(1, 5), 0");
+            twins.connect();
+            // While a does not see b's writes, its own lose, and a row that the lock missed would pass for deleted.
+            twins.gemel("pause", "b-to-a").output();
+            try (Connection user = twins.b().connect();
+                    Statement statement = user.createStatement()) {
+                for (int round = 1; round <= 3; round++) {
+                    statement.execute("BEGIN; UPDATE account SET balance = balance + 1");
+                    twins.a().execute("UPDATE account SET balance = balance + 10");
+                    awaitLockWait(statement);
+                    statement.execute("COMMIT");
+                    String both = String.valueOf(11 * round);
+                    await().untilAsserted(() -> assertThat(twins.b().column("SELECT DISTINCT balance FROM account"))
+                            .containsExactly(both));
+                }
+            }
+            twins.gemel("resume", "b-to-a").output();
+            twins.sync();
+            for (Database node : List.of(twins.a(), twins.b())) {
+                assertThat(node.column("SELECT DISTINCT balance FROM account")).containsExactly("33");
+                assertThat(node.column("SELECT kind FROM gemel.conflict")).isEmpty();
+            }
+        }
+    }
+
+    /** Gemel's waits are short, so this asks often, and on a connection that is open already. */
+    private static void awaitLockWait(Statement holder) {
+        await().pollInterval(Duration.ofMillis(5)).until(() -> {
+            try (ResultSet waiters = holder.executeQuery(
+                    "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))")) {
+                return waiters.next();
+            }
+        });
     }
 
     @Test

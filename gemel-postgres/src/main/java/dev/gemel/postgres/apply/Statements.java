@@ -168,10 +168,12 @@ final class Statements {
                     + "), found AS (SELECT w.n, c.x, c.tid" + valueNames("c.")
                     + " FROM copies c JOIN matching m USING (tid) JOIN wanted w USING (whole))");
         }
+        // Each row is locked by itself: PostgreSQL 18.1 can drop a row from a locking join if it has just been updated.
         return held("found AS ("
                 + found(
                         "u.n",
-                        values(key.size(), parameter) + " JOIN " + layout.only() + " t ON " + keyMatches() + locking)
+                        values(key.size(), parameter) + ", LATERAL (SELECT t.xmin, t.ctid, t.* FROM " + layout.only()
+                                + " t WHERE " + keyMatches() + locking + ") t")
                 + ")");
     }
 
