@@ -210,6 +210,8 @@
           <configuration>
             <!-- The tests wait on their servers for half of their time. -->
             <forkCount>${test.forks}</forkCount>
+            <!-- CasesTest is the longest, and must not be left to run alone at the end. -->
+            <runOrder>alphabetical</runOrder>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
             <!-- In the C locale, Java garbles the arguments that tests give to programs. -->
             <environmentVariables>
